@@ -19,7 +19,7 @@ const layerRules = LAYERS.slice(1).map((layer, index) => {
 });
 
 export default defineConfig(
-  { ignores: ['dist/'] },
+  { ignores: ['dist/', '.cache/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
