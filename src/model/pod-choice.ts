@@ -1,0 +1,92 @@
+import { healthOf } from './health/health.ts';
+import type { Pod } from './kinds.ts';
+import type { Model } from './model.ts';
+import { nodeOf } from './ownership.ts';
+import { isFinished, podColumns } from './pod-status.ts';
+import { byName, compareText, describe, isTrue, type Ref } from './resource.ts';
+import { isCurrentRevision } from './revisions.ts';
+
+/** Serve: forwards and commands. Enter: shells. Investigate: YAML, events and logs. */
+export type Intent = 'serve' | 'enter' | 'investigate';
+
+export interface RankedPod {
+  pod: Pod;
+  eligible: boolean;
+  /** Why it was chosen or passed over, as a clause: `ready`, `terminating`, `node node-1 is not ready`. */
+  reason: string;
+}
+
+const MAX_LISTED_PODS = 20;
+
+/** Ranks all pods of a target, best first. Equivalent replicas are in name order, so the choice is steady. */
+export function rankPods(model: Model, pods: Pod[], intent: Intent): RankedPod[] {
+  return pods
+    .map((pod) => judge(model, pod, intent))
+    .sort((a, b) => {
+      const rank = a.order.map((value, index) => value - (b.order[index] ?? 0)).find(Boolean);
+      const areOver = isFinished(a.pod) && isFinished(b.pod);
+      return (
+        rank ||
+        (areOver && compareText(b.pod.creationTimestamp ?? '', a.pod.creationTimestamp ?? '')) ||
+        byName(a.pod, b.pod)
+      );
+    })
+    .map(({ pod, eligible, reason }) => ({ pod, eligible, reason }));
+}
+
+/** The best pod, or an error that lists each pod and why it was passed over. */
+export function choosePod(model: Model, target: Ref, pods: Pod[], intent: Intent): RankedPod {
+  const ranked = rankPods(model, pods, intent);
+  if (ranked[0]?.eligible) return ranked[0];
+  throw new Error(whyNoPod(model, target, ranked));
+}
+
+export function whyNoPod(model: Model, target: Ref, ranked: RankedPod[]): string {
+  const subject = `${describe(target)} in ${target.context}`;
+  if (ranked.length === 0) {
+    const coverage = model.coverage({ context: target.context, group: '', kind: 'Pod', namespace: target.namespace });
+    return coverage === 'forbidden'
+      ? `The pods of ${subject} can't be seen: you may not list pods there.`
+      : `${subject} has no pods.`;
+  }
+  const listed = ranked.slice(0, MAX_LISTED_PODS).map(({ pod, reason }) => `${pod.name}: ${reason}`);
+  if (ranked.length > listed.length) listed.push(`and ${ranked.length - listed.length} more`);
+  return `${subject} has no usable pod. ${listed.join('; ')}.`;
+}
+
+/** A pod on a dead node still reads Running with ready containers; only these tell. */
+function whyDying(model: Model, pod: Pod): string | undefined {
+  const node = nodeOf(model, pod);
+  const lostNode =
+    node && node.status.conditions && !isTrue(node, 'Ready') ? `node ${node.name} is not ready` : undefined;
+  return [pod.deletionTimestamp && 'terminating', lostNode].filter(Boolean).join(', ') || undefined;
+}
+
+function judge(model: Model, pod: Pod, intent: Intent): RankedPod & { order: number[] } {
+  const { status, restarts } = podColumns(pod);
+  const dying = whyDying(model, pod);
+  const isServing = !dying && !isFinished(pod) && isTrue(pod, 'Ready');
+  const age = isCurrentRevision(model, pod) ? 0 : 1;
+  const unready = isFinished(pod)
+    ? `ended (${status})`
+    : status === 'Running'
+      ? 'running but not ready'
+      : `not ready (${status})`;
+  const reason = dying ?? (isServing ? 'ready' : unready);
+
+  if (intent === 'investigate') {
+    const { state } = healthOf(model, pod);
+    // A pod that ended under a workload that keeps pods running, such as an evicted one, has been replaced.
+    const isReplaced = isFinished(pod) && pod.spec.restartPolicy === 'Always';
+    const isSuspect = state === 'failing' || (state === 'progressing' && !isFinished(pod));
+    const tier = dying || isReplaced ? 3 : isSuspect ? 0 : isServing ? 1 : 2;
+    const isHarmless = Number(state !== 'failing');
+    return { pod, eligible: true, reason, order: [tier, age, isHarmless, isSuspect ? -restarts : restarts] };
+  }
+
+  const runs = [...(pod.status.containerStatuses ?? []), ...(pod.status.initContainerStatuses ?? [])].some(
+    ({ state }) => state?.running,
+  );
+  const canEnter = intent === 'enter' && !dying && !isFinished(pod) && runs;
+  return { pod, eligible: isServing || canEnter, reason, order: [isServing ? 0 : canEnter ? 1 : 2, age, restarts] };
+}

@@ -1,0 +1,87 @@
+import { ROLLOUT } from './argo/rollout.ts';
+import { eventFields } from './events.ts';
+import { adapterFor } from './gitops.ts';
+import { BUILT_IN_KINDS, conditions, EVENT, POD } from './kinds.ts';
+import { literalsOf } from './literals.ts';
+import { isTroubled } from './pod-status.ts';
+import { groupOf, isKind, keyOf, type Kind, kindId, type Labels, type RawObject, type Resource } from './resource.ts';
+import { fields, pick, type Shape } from './shape.ts';
+
+const SHAPES = new Map([...BUILT_IN_KINDS, ROLLOUT].map((kind) => [kindId(kind), kind]));
+
+const ANY_KIND: { spec: Shape; status: Shape } = {
+  spec: { ...fields('replicas', 'suspend', 'paused'), target: fields('name'), secretName: true },
+  status: { ...fields('observedGeneration', 'phase', 'message', 'replicas', 'readyReplicas'), conditions },
+};
+
+const KEPT_ANNOTATIONS =
+  /^(deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.template\.generation|kubectl\.kubernetes\.io\/default-container|kubernetes\.io\/config\.mirror|helm\.sh\/hook|meta\.helm\.sh\/.*|syncsleuth.*|.*(fluxcd|argoproj)\.(controlplane\.)?io\/.*)$/;
+
+const NONE: Labels = Object.freeze({});
+
+/** Cuts an object down to what the model reads. `isClusterScoped` places its owner, whose reference doesn't say. */
+export function trim(
+  raw: RawObject,
+  context: string,
+  isClusterScoped: (kind: Kind) => boolean = () => false,
+): Resource {
+  const { metadata, apiVersion, kind } = raw;
+  const ref = { context, group: groupOf(apiVersion), kind, namespace: metadata.namespace, name: metadata.name };
+  const { spec, status } = bodyOf(raw, ref);
+  const resource: Resource = {
+    context,
+    group: ref.group,
+    kind,
+    namespace: ref.namespace,
+    name: ref.name,
+    key: keyOf(ref),
+    apiVersion,
+    uid: metadata.uid ?? '',
+    generation: metadata.generation,
+    creationTimestamp: metadata.creationTimestamp,
+    deletionTimestamp: metadata.deletionTimestamp,
+    finalizers: metadata.finalizers,
+    labels: metadata.labels ?? NONE,
+    annotations: keptAnnotations(metadata.annotations),
+    owner: ownerOf(raw, context, isClusterScoped),
+    literals: undefined,
+    spec: spec ?? NONE,
+    status: status ?? NONE,
+  };
+  if (POD.is(resource))
+    resource.spec.volumes &&= resource.spec.volumes.filter((volume) => volume.persistentVolumeClaim);
+  // Nothing quotes a healthy pod or a ReplicaSet, and they are most of a cluster.
+  if (POD.is(resource) ? isTroubled(resource) : kind !== 'ReplicaSet') resource.literals = literalsOf(raw);
+  return resource;
+}
+
+function bodyOf(raw: RawObject, kind: Kind): { spec?: object; status?: object } {
+  if (isKind(kind, EVENT)) return { spec: eventFields(raw) };
+  const adapter = adapterFor(kind);
+  if (adapter) return adapter.trim(raw);
+  const shapes = SHAPES.get(kindId(kind)) ?? ANY_KIND;
+  const status = pick(raw.status, shapes.status) as Resource['status'] | undefined;
+  // A few operators keep their conditions in a map.
+  if (status?.conditions && !Array.isArray(status.conditions)) delete status.conditions;
+  return { spec: pick(raw.spec, shapes.spec) as object | undefined, status };
+}
+
+function keptAnnotations(annotations: Labels | undefined): Labels {
+  let kept: Record<string, string> | undefined;
+  for (const name in annotations) if (KEPT_ANNOTATIONS.test(name)) (kept ??= {})[name] = annotations[name] ?? '';
+  return kept ?? NONE;
+}
+
+function ownerOf(
+  { metadata }: RawObject,
+  context: string,
+  isClusterScoped: (kind: Kind) => boolean,
+): Resource['owner'] {
+  const owner = metadata.ownerReferences?.find((reference) => reference.controller) ?? metadata.ownerReferences?.[0];
+  // A static pod names its node as owner, which makes the node no workload.
+  if (!owner || (owner.kind === 'Node' && owner.apiVersion === 'v1')) return undefined;
+  const { kind, name, uid } = owner;
+  const group = groupOf(owner.apiVersion);
+  const namespace = isClusterScoped({ group, kind }) ? undefined : metadata.namespace;
+  return { context, group, kind, namespace, name, uid, key: keyOf({ context, group, kind, namespace, name }) };
+}
