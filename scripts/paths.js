@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url)).replace(/[\\/]$/, '');
 export const VSIX = path.join(ROOT, 'syncsleuth.vsix');
+export const DIST = path.join(ROOT, 'dist');
 
 const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'syncsleuth');
 

@@ -1,0 +1,26 @@
+import path from 'node:path';
+import { tool } from './paths.js';
+
+/** How to run the cached code-server with its configuration, data and extensions in `profileDir`. */
+export function codeServer(profileDir, moreEnv) {
+  const program = tool('editor', 'code-server');
+  const args = [
+    ...['--config', path.join(profileDir, 'config.yaml')],
+    ...['--user-data-dir', path.join(profileDir, 'data')],
+    ...['--extensions-dir', path.join(profileDir, 'extensions')],
+    ...['--disable-telemetry', '--disable-update-check', '--disable-proxy'],
+  ];
+  const env = {
+    ...process.env,
+    // The launcher runs the first `node` on PATH, and needs the one beside it.
+    PATH: path.dirname(program) + path.delimiter + process.env.PATH,
+    // Otherwise the extension host takes its environment from a login shell.
+    VSCODE_CLI: '1',
+    // These would override --bind-addr, or hand the launch to an editor that is already open.
+    PORT: undefined,
+    CODE_SERVER_HOST: undefined,
+    VSCODE_IPC_HOOK_CLI: undefined,
+    ...moreEnv,
+  };
+  return { program, args, env };
+}
