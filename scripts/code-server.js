@@ -24,3 +24,20 @@ export function codeServer(profileDir, moreEnv) {
   };
   return { program, args, env };
 }
+
+/** Waits for a spawned code-server to say where it listens. */
+export function listeningUrl(server) {
+  return new Promise((resolve, reject) => {
+    let output = '';
+    function scan(chunk) {
+      output += chunk;
+      const url = /listening on (http:\S+)\s/.exec(output)?.[1];
+      if (!url) return;
+      for (const stream of streams) stream.off('data', scan);
+      resolve(url);
+    }
+    const streams = [server.stdout, server.stderr].filter(Boolean);
+    for (const stream of streams) stream.on('data', scan);
+    server.stdout.on('close', () => reject(new Error(`code-server ended before it listened:\n${output}`)));
+  });
+}

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 
 /** Why kubelets can't run on this machine, or undefined if they can. */
@@ -20,4 +21,11 @@ export const findChromium = () => process.env.CHROMIUM || findProgram('chromium'
 export function findDesktopEditor() {
   const hasScreen = process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   return hasScreen ? findProgram(process.platform === 'win32' ? 'code.cmd' : 'code') : undefined;
+}
+
+export function isPortFree(port) {
+  return new Promise((resolve) => {
+    const server = net.createServer().on('error', () => resolve(false));
+    server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+  });
 }

@@ -6,7 +6,7 @@ export const ROOT = fileURLToPath(new URL('..', import.meta.url)).replace(/[\\/]
 export const VSIX = path.join(ROOT, 'syncsleuth.vsix');
 export const DIST = path.join(ROOT, 'dist');
 
-const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'syncsleuth');
+export const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'syncsleuth');
 
 /** The folder of a cached conda environment: `editor`, `kubernetes` or `k9s`. */
 export const environmentDir = (environment) => path.join(CACHE, environment);

@@ -3,10 +3,10 @@ import { execFile, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { isPortFree } from '../../../scripts/machine.js';
 import { environmentDir } from '../../../scripts/paths.js';
 
 const SCRIPT = path.join(import.meta.dirname, 'cluster');
@@ -25,18 +25,11 @@ const scriptEnv = (port) => ({
   CLUSTER_TOOLS: environmentDir('kubernetes'),
 });
 
-function isFree(port) {
-  return new Promise((resolve) => {
-    const server = net.createServer().on('error', () => resolve(false));
-    server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
-  });
-}
-
 /** Making the folder is the claim, which only one of several concurrent runs can win. */
 async function claimPort() {
   for (;;) {
     const port = FIRST_PORT + randomInt(PORT_BLOCKS) * PORTS_PER_BLOCK;
-    const free = await Promise.all(Array.from({ length: PORTS_PER_BLOCK }, (_, offset) => isFree(port + offset)));
+    const free = await Promise.all(Array.from({ length: PORTS_PER_BLOCK }, (_, offset) => isPortFree(port + offset)));
     if (free.includes(false)) continue;
     try {
       fs.mkdirSync(clusterDir(port), { mode: 0o700 });

@@ -49,6 +49,7 @@ oomScoreAdj: 0
 maxOpenFiles: $(ulimit -Hn)
 nodeLeaseDurationSeconds: 4 # Renewed every second.
 nodeStatusUpdateFrequency: 2s
+syncFrequency: 5s # A crashed container reads Error until the next sync, and only then CrashLoopBackOff.
 configMapAndSecretChangeDetectionStrategy: Get # Watch gives stray FailedMount events.
 imageGCHighThresholdPercent: 100 # A deleted image could not be pulled again.
 evictionHard: { memory.available: 10Mi } # A full disk on the machine evicts nothing.

@@ -9,7 +9,7 @@ import { launchEditor } from './index.js';
 
 const TIMEOUT_MS = 120_000;
 const NOISE =
-  /^(Resolv\w+ connection token|Creating a socket|\[reconnection-|\[Service Worker\]|\w+ .*additional builtin ext)/;
+  /^(Resolv\w+ connection token|Creating a socket|\[reconnection-|\[lifecycle\]|Attempted to report in-progress|\[Service Worker\]|\w+ .*additional builtin ext)/;
 const args = process.argv.slice(2);
 const flag = (name) => args.filter((arg) => arg.startsWith(`--${name}=`)).map((arg) => arg.slice(name.length + 3));
 

@@ -4,9 +4,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
-import { codeServer } from '../../../scripts/code-server.js';
+import { codeServer, listeningUrl } from '../../../scripts/code-server.js';
 
 const DEFAULT_SETTINGS = {
   'chat.disableAIFeatures': true,
@@ -29,17 +28,6 @@ const DEFAULT_SETTINGS = {
 
 // Waits for its standard input to close, which happens however we end, then removes the server and the profile.
 const GUARD = 'set -m; "$@" </dev/null & exec >/dev/null 2>&1; read -r _; kill -KILL -- "-$!"; wait; rm -rf "$0"';
-
-function listeningUrl(server, log) {
-  return new Promise((resolve, reject) => {
-    createInterface(server.stdout)
-      .on('line', (line) => {
-        const url = /listening on (http:\S+)/.exec(line)?.[1];
-        if (url) resolve(url);
-      })
-      .on('close', () => reject(new Error(`code-server ended:\n${log()}`)));
-  });
-}
 
 /** `onClose` is given what must be undone. */
 export async function startServer({ vsix, kubeconfig, settings, env, trusted = true }, onClose) {
@@ -82,7 +70,7 @@ export async function startServer({ vsix, kubeconfig, settings, env, trusted = t
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (chunk) => (log += chunk));
   const serverLog = () => log;
   return {
-    url: await listeningUrl(server, serverLog),
+    url: await listeningUrl(server),
     home,
     socket,
     logsDir: path.join(home, 'data', 'logs'),

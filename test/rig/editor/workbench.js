@@ -81,11 +81,12 @@ export function workbenchHelpers(page) {
 
     /** Waits for a modal dialog, and returns what it says. */
     async dialog() {
-      return {
-        message: await dialogBox.locator('.dialog-message-text').innerText(),
-        detail: await dialogBox.locator('.dialog-message-detail').innerText(),
-        buttons: await dialogBox.locator('.dialog-buttons .monaco-button').allInnerTexts(),
-      };
+      await dialogBox.waitFor();
+      // With no detail, the message stands in the detail's place.
+      const [message, detail = ''] = await dialogBox
+        .locator('.dialog-message-text, .dialog-message-detail')
+        .allInnerTexts();
+      return { message, detail, buttons: await dialogBox.locator('.dialog-buttons .monaco-button').allInnerTexts() };
     },
 
     answerDialog: (button) => dialogBox.locator('.dialog-buttons .monaco-button', { hasText: matcher(button) }).click(),
@@ -147,6 +148,7 @@ export function workbenchHelpers(page) {
     webview: () => page.locator('iframe.webview.ready').last().contentFrame().frameLocator('#active-frame'),
 
     /** Saves the window, or the part that `selector` names, such as `.part.sidebar`. */
-    screenshot: (file, selector) => (selector ? page.locator(selector) : page).screenshot({ path: file }),
+    screenshot: (file, selector) =>
+      (selector ? page.locator(selector) : page).screenshot({ path: file, animations: 'disabled' }),
   };
 }
