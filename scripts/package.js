@@ -14,13 +14,17 @@ function writeStandaloneReadme() {
   fs.writeFileSync(path.join(DIST, 'README.md'), standalone);
 }
 
-await build();
-writeStandaloneReadme();
-await createVSIX({
-  cwd: ROOT,
-  packagePath: VSIX,
-  readmePath: 'dist/README.md',
-  dependencies: false,
-  allowMissingRepository: true,
-  rewriteRelativeLinks: false,
-});
+export async function packageExtension() {
+  await build();
+  writeStandaloneReadme();
+  await createVSIX({
+    cwd: ROOT,
+    packagePath: VSIX,
+    readmePath: 'dist/README.md',
+    dependencies: false,
+    allowMissingRepository: true,
+    rewriteRelativeLinks: false,
+  });
+}
+
+if (import.meta.main) await packageExtension();
