@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import spawn from 'cross-spawn';
+import { spawn, spawnSync } from 'cross-spawn';
 import { parse } from 'yaml';
 import { hiddenPod, namespace } from '../test/rig/fixtures/index.js';
 import { startCluster, stopAll } from '../test/rig/index.js';
@@ -42,7 +42,7 @@ function ownClustersOrDemo() {
 }
 
 function installInto({ program, args, env }) {
-  const { status, output, error } = spawn.sync(program, [...args, '--install-extension', VSIX, '--force'], { env });
+  const { status, output, error } = spawnSync(program, [...args, '--install-extension', VSIX, '--force'], { env });
   if (status !== 0) fail(`${program} could not install ${VSIX}:\n${error?.message ?? output.join('')}`);
 }
 
