@@ -1,0 +1,79 @@
+// Parses a page of a list while it arrives, a few objects at a time.
+import { BATCH_BYTES, parse, parseLean } from './parse.ts';
+
+export interface ListMetadata {
+  resourceVersion?: string;
+  continue?: string;
+}
+
+interface Page<T> {
+  metadata?: ListMetadata;
+  items?: T[] | null;
+}
+
+const ITEMS = '"items":[';
+/** Objects of one kind all start with the same key. */
+const ITEM_START = /^\{"\w+":/;
+const MAX_BAD_GUESSES = 16;
+
+/**
+ * Scanning each byte for the ends of objects would cost as much as parsing. So an end is guessed from the way that
+ * the next object starts, and JSON.parse checks the guess: only a run of whole objects parses. Whatever can't be split
+ * like this, such as indented JSON, is parsed in one piece at the end.
+ */
+export class PageParser<T> {
+  /** Known from the first bytes for built-in kinds; custom kinds put it last. */
+  metadata?: ListMetadata;
+  private head = '';
+  private separator?: string;
+  private chunks: Buffer[] = [];
+  private size = 0;
+  private nextTryAt = 1;
+
+  push(chunk: Buffer): T[] {
+    this.chunks.push(chunk);
+    this.size += chunk.length;
+    if (this.size < this.nextTryAt) return [];
+    let bytes: Buffer = Buffer.concat(this.chunks);
+    if (!this.separator) bytes = bytes.subarray(this.readHead(bytes));
+    const { items, length } = this.takeItems(bytes);
+    this.chunks = [bytes.subarray(length)];
+    this.size = bytes.length - length;
+    this.nextTryAt = length > 0 ? this.size + BATCH_BYTES : this.size * 2;
+    return items;
+  }
+
+  /** The remaining items, or undefined if this was no whole list. */
+  end(): T[] | undefined {
+    const page = parseLean<Page<T>>(this.head + Buffer.concat(this.chunks).toString());
+    const items = page?.items === null ? [] : page?.items;
+    if (!Array.isArray(items)) return undefined;
+    this.metadata = page?.metadata ?? {};
+    return items;
+  }
+
+  /** Returns how many bytes precede the first item, or 0 if that has yet to arrive. */
+  private readHead(bytes: Buffer): number {
+    const start = bytes.indexOf(ITEMS) + ITEMS.length;
+    if (start < ITEMS.length) return 0;
+    const opening = ITEM_START.exec(bytes.toString('utf8', start, start + 32))?.[0];
+    const head = bytes.toString('utf8', 0, start);
+    const page = parse<Page<T>>(`${head}]}`);
+    if (!opening || !page) return 0;
+    this.head = head;
+    this.metadata = page.metadata;
+    this.separator = `,${opening}`;
+    return start;
+  }
+
+  private takeItems(bytes: Buffer): { items: T[]; length: number } {
+    let end = bytes.length;
+    for (let guess = 0; this.separator && guess < MAX_BAD_GUESSES; guess++) {
+      end = bytes.lastIndexOf(this.separator, end - 1);
+      if (end <= 0) break;
+      const items = parseLean<T[]>(`[${bytes.toString('utf8', 0, end)}]`);
+      if (items) return { items, length: end + 1 };
+    }
+    return { items: [], length: 0 };
+  }
+}
