@@ -48,6 +48,7 @@ export class Model {
   readonly links = shallowReactive(new Map<string, string>());
 
   private readonly resources = new Map<string, Resource>();
+  private readonly sizes = new Map<string, number>();
   private readonly indexes = createIndexes();
   private readonly indexList = Object.values(this.indexes);
   private readonly contents = new Changes();
@@ -94,6 +95,11 @@ export class Model {
     return this.findRefs('kind', within(context, kindId(kind)));
   }
 
+  /** Not reactive. */
+  sizeOf(context: string): number {
+    return this.sizes.get(context) ?? 0;
+  }
+
   coverage(scope: Scope): Coverage {
     return this.suppliers.get(scope.context)?.coverage(scope, scope.namespace) ?? 'unknown';
   }
@@ -137,6 +143,7 @@ export class Model {
     if (before?.uid === resource.uid) adapterFor(resource)?.carryOver?.(before, resource);
     if (before && isDeepStrictEqual(before, resource)) return;
     this.resources.set(resource.key, resource);
+    if (!before) this.sizes.set(resource.context, this.sizeOf(resource.context) + 1);
     this.announce(resource.key, before, resource);
   }
 
@@ -144,6 +151,7 @@ export class Model {
     const before = this.resources.get(keyOf(ref));
     if (!before) return;
     this.resources.delete(before.key);
+    this.sizes.set(before.context, this.sizeOf(before.context) - 1);
     this.announce(before.key, before, undefined);
   }
 

@@ -12,6 +12,8 @@ export type Intent = 'serve' | 'enter' | 'investigate';
 export interface RankedPod {
   pod: Pod;
   eligible: boolean;
+  /** Pods of one tier are as good as each other for the intent. Lower is better. */
+  tier: number;
   /** Why it was chosen or passed over, as a clause: `ready`, `terminating`, `node node-1 is not ready`. */
   reason: string;
 }
@@ -31,7 +33,12 @@ export function rankPods(model: Model, pods: Pod[], intent: Intent): RankedPod[]
         byName(a.pod, b.pod)
       );
     })
-    .map(({ pod, eligible, reason }) => ({ pod, eligible, reason }));
+    .map(({ pod, eligible, reason, order: [state = 0, age = 0] }) => ({
+      pod,
+      eligible,
+      reason,
+      tier: state * 2 + age,
+    }));
 }
 
 /** The best pod, or an error that lists each pod and why it was passed over. */
@@ -39,6 +46,12 @@ export function choosePod(model: Model, target: Ref, pods: Pod[], intent: Intent
   const ranked = rankPods(model, pods, intent);
   if (ranked[0]?.eligible) return ranked[0];
   throw new Error(whyNoPod(model, target, ranked));
+}
+
+/** The pod in use for as long as no other is better, and then the best. */
+export function steadyChoice(model: Model, pods: Pod[], intent: Intent, inUse?: Pod): RankedPod | undefined {
+  const ranked = rankPods(model, pods, intent).filter(({ eligible }) => eligible);
+  return ranked.find(({ pod, tier }) => pod.key === inUse?.key && tier === ranked[0]?.tier) ?? ranked[0];
 }
 
 export function whyNoPod(model: Model, target: Ref, ranked: RankedPod[]): string {
@@ -62,7 +75,7 @@ function whyDying(model: Model, pod: Pod): string | undefined {
   return [pod.deletionTimestamp && 'terminating', lostNode].filter(Boolean).join(', ') || undefined;
 }
 
-function judge(model: Model, pod: Pod, intent: Intent): RankedPod & { order: number[] } {
+function judge(model: Model, pod: Pod, intent: Intent): Omit<RankedPod, 'tier'> & { order: number[] } {
   const { status, restarts } = podColumns(pod);
   const dying = whyDying(model, pod);
   const isServing = !dying && !isFinished(pod) && isTrue(pod, 'Ready');

@@ -1,0 +1,70 @@
+import { text as readText } from 'node:stream/consumers';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import type { KubeClient } from '../kube/api.ts';
+import type { Pod } from '../model/kinds.ts';
+import { containerStatusesOf } from '../model/pod-status.ts';
+import { Changes, shallowRef, untracked } from '../model/reactive.ts';
+
+const TAIL_LINES = 30;
+const FETCHED_BYTES = 256 * 1024;
+const KEPT_CHARACTERS = 4000;
+const KEPT_TAILS = 2000;
+/** The kubelet of a dead node never answers. */
+const DEADLINE_MS = 5000;
+/** The kubelet says this, with status 200, of a run whose container it has just removed. */
+const REMOVED_RUN = /^unable to retrieve container logs for \S+$/;
+
+/** Fetches and keeps the end of the log of each ended run that the diagnosis asks for. */
+export class LogTails {
+  private readonly tails = new LRUCache<string, { run: string; text?: string }>({ max: KEPT_TAILS });
+  private readonly changes = new Changes();
+  private readonly pending = shallowRef(0);
+  private readonly limit = pLimit(6);
+
+  constructor(private readonly host: { readonly client: KubeClient; readonly signal: AbortSignal }) {}
+
+  isFetching(): boolean {
+    return this.pending.value > 0;
+  }
+
+  /** While a newer run's tail loads, the last one stands in, so that a finding holds still. */
+  get(pod: Pod, container: string): string | undefined {
+    const status = containerStatusesOf(pod).find(({ name }) => name === container);
+    const ended = status?.state?.terminated ?? status?.lastState?.terminated;
+    if (!ended) return '';
+    const key = `${pod.key}/${pod.uid}/${container}`;
+    const run = `${ended.containerID}/${ended.finishedAt}`;
+    this.changes.read(key);
+    const known = this.tails.get(key);
+    if (known?.run !== run) {
+      const tail = { run, text: known?.text };
+      this.tails.set(key, tail);
+      untracked(() => this.pending.value++);
+      void this.limit(async () => {
+        const isWanted = this.tails.peek(key) === tail;
+        if (isWanted) tail.text = (await this.fetch(pod, container, !!status?.state?.running)) || tail.text || '';
+        this.changes.changed(key);
+        this.pending.value--;
+      });
+    }
+    return known?.text;
+  }
+
+  /** Until the container runs again, the plain request has the ended run, and `previous` may have nothing. */
+  private async fetch(pod: Pod, container: string, isRunningAgain: boolean): Promise<string> {
+    const signal = AbortSignal.any([this.host.signal, AbortSignal.timeout(DEADLINE_MS)]);
+    const path = `/api/v1/namespaces/${pod.namespace}/pods/${pod.name}/log`;
+    for (const previous of isRunningAgain ? [true] : [false, true]) {
+      const query = { container, previous, tailLines: TAIL_LINES, limitBytes: FETCHED_BYTES };
+      // A finding stands without its log, which the user may not be allowed to read.
+      const text = await this.host.client
+        .stream({ path, query, signal })
+        .then(readText)
+        .catch(() => '');
+      // Copied, since a slice would keep the whole text alive.
+      if (text && !REMOVED_RUN.test(text.trim())) return structuredClone(text.trimEnd().slice(-KEPT_CHARACTERS));
+    }
+    return '';
+  }
+}
