@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import type { Finding } from '../diagnosis/finding.ts';
+import { watchForNews } from '../fleet/news.ts';
+import { allFindings } from '../fleet/report.ts';
+import { ellipsis } from '../model/format.ts';
+import { describe } from '../model/resource.ts';
+import { runCommand } from './commands/subject.ts';
+import { notify } from './notify.ts';
+import type { Services } from './services.ts';
+import { settings } from './settings.ts';
+import { withoutIcons } from './text.ts';
+
+const RECOVERY_SHOWN_MS = 8000;
+
+/** The findings that count: all but the muted. */
+export const activeFindings = ({ diagnosis, mutes }: Services): Finding[] =>
+  allFindings(diagnosis).filter(({ id }) => !mutes.has(id));
+
+export function showAlerts(services: Services): void {
+  const onFailures = (findings: Finding[]) => {
+    const [first] = findings;
+    if (!first || !settings().get('notifications')) return;
+    const mute = () => findings.forEach((finding) => services.mutes.add(finding));
+    const cause = `${first.title} (${describe(first.cause)} in ${first.cause.context})`;
+    const message = findings.length === 1 ? cause : `${findings.length} new failures, the worst: ${cause}`;
+    const explain = () => runCommand('explain', { ref: first.cause, findingId: first.id });
+    const showAll = () => vscode.commands.executeCommand('syncsleuth.failures.focus');
+    notify(first.severity, message, {
+      Explain: explain,
+      ...(findings.length > 1 && { 'Show All': showAll }),
+      Mute: mute,
+    });
+  };
+  const onRecoveries = ([first, ...others]: Finding[]) => {
+    const what = others.length > 0 ? `${others.length + 1} failures` : ellipsis(first?.title ?? '', 60);
+    vscode.window.setStatusBarMessage(`$(check) Recovered: ${withoutIcons(what)}`, RECOVERY_SHOWN_MS);
+  };
+  services.keep(watchForNews(services, { onFailures, onRecoveries }));
+}

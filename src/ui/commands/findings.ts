@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import type { Finding } from '../../diagnosis/finding.ts';
+import { EVERYTHING } from '../../fleet/candidates.ts';
+import { allFindings, type Report, reportOf, settled } from '../../fleet/report.ts';
+import type { Call } from './call.ts';
+
+export async function findings({ services: { fleet, diagnosis } }: Call): Promise<Report> {
+  await settled(fleet);
+  return reportOf(fleet, allFindings(diagnosis));
+}
+
+async function findingsOf(call: Call, prompt: string): Promise<Finding[]> {
+  if (call.finding) return [call.finding];
+  return call.services.diagnosis.concerning(await call.target({ prompt, among: ['cause'] }));
+}
+
+export async function mute(call: Call): Promise<void> {
+  for (const finding of await findingsOf(call, 'Mute the failures of…')) call.services.mutes.add(finding);
+}
+
+export async function unmute(call: Call): Promise<void> {
+  for (const finding of await findingsOf(call, 'Unmute the failures of…')) call.services.mutes.delete(finding.id);
+}
+
+export async function copyName(call: Call): Promise<void> {
+  const name = call.about.context ?? (await call.target({ prompt: 'Copy the name of…', among: EVERYTHING })).name;
+  await vscode.env.clipboard.writeText(name);
+}

@@ -1,0 +1,2 @@
+export const explain = (): void => {};
+export const copyExplanation = (): void => {};

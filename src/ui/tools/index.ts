@@ -1,0 +1,5 @@
+import type { Services } from '../services.ts';
+
+export function registerTools(services: Services): void {
+  void services;
+}

@@ -1,0 +1,95 @@
+import * as vscode from 'vscode';
+import { EVERYTHING } from '../../fleet/candidates.ts';
+import { statusWords } from '../../fleet/shown-state.ts';
+import { counted } from '../../model/format.ts';
+import { isDeployer } from '../../model/gitops.ts';
+import { REPLICA_SET } from '../../model/kinds.ts';
+import { ancestorsOf } from '../../model/ownership.ts';
+import { react, shallowRef } from '../../model/reactive.ts';
+import { isKind, keyOf } from '../../model/resource.ts';
+import { type Call, orCancel } from '../commands/call.ts';
+import { registerCommands } from '../commands/register.ts';
+import type { Services } from '../services.ts';
+import { failureRows } from './failure-rows.ts';
+import { areDeployersLoaded, type Filter, gitOpsRows } from './gitops-rows.ts';
+import { nodeRows } from './node-rows.ts';
+import { perContext } from './notes.ts';
+import { Tree } from './tree.ts';
+
+/** For this long the first rows are awaited; after it, the views say what they are waiting for. */
+const FIRST_ROWS_PATIENCE_MS = 1500;
+
+export function registerViews(services: Services): vscode.TreeView<unknown>[] {
+  const { fleet, model, diagnosis, mutes } = services;
+  const filter = shallowRef<Filter>({ text: '', isFailingOnly: false });
+  const isPatient = shallowRef(true);
+  let patience: NodeJS.Timeout | undefined;
+  const isReady = () => {
+    patience ??= setTimeout(() => (isPatient.value = false), FIRST_ROWS_PATIENCE_MS);
+    const hasRows = fleet.all().length === 0 || fleet.all().some(({ name }) => areDeployersLoaded(model, name));
+    return !isPatient.value || (!services.isStarting.value && hasRows);
+  };
+
+  const failures = new Tree('syncsleuth.failures', () => failureRows(services), isReady);
+  const gitOps = new Tree(
+    'syncsleuth.gitops',
+    () => perContext(services, (cluster) => gitOpsRows(services, cluster, () => filter.value)),
+    isReady,
+  );
+  const nodes = new Tree(
+    'syncsleuth.nodes',
+    () => perContext(services, (cluster) => nodeRows(services, cluster)),
+    isReady,
+  );
+
+  const showHeadings = () => {
+    const [only, other] = fleet.all();
+    const status = other ? undefined : only?.status();
+    const { text, isFailingOnly } = filter.value;
+    const name = status && `${only?.name}${status.state === 'live' ? '' : ` · ${statusWords(status)}`}`;
+    nodes.view.description = failures.view.description = name;
+    gitOps.view.description = [name, isFailingOnly && 'failing only', text && `"${text}"`].filter(Boolean).join(' · ');
+    // Rows cut long text short, and this is text that must be read whole.
+    const words = status?.state === 'stale' ? `Data is ${statusWords(status)}. ` : '';
+    gitOps.view.message = status?.error && words + status.error;
+    nodes.view.message = words || undefined;
+    void vscode.commands.executeCommand('setContext', 'syncsleuth.failingOnly', isFailingOnly);
+    void vscode.commands.executeCommand('setContext', 'syncsleuth.filtered', !!text);
+  };
+  const showBadge = () => {
+    const value = diagnosis.ids().filter((id) => !mutes.has(id)).length;
+    failures.view.badge = { value, tooltip: counted(value, 'failure') };
+  };
+  services.keep(failures, gitOps, nodes, react(showHeadings), react(showBadge));
+
+  const change = (to: Partial<Filter>) => void (filter.value = { ...filter.value, ...to });
+  const commands = {
+    async filter(call: Call) {
+      const ask = () =>
+        vscode.window.showInputBox({
+          prompt: 'Show only rows with these words in a name, namespace or kind',
+          value: filter.value.text,
+        });
+      change({ text: (call.option('text', 'string') ?? orCancel(await ask())).trim() });
+    },
+    clearFilter: () => change({ text: '' }),
+    showFailingOnly: () => change({ isFailingOnly: true }),
+    showAll: () => change({ isFailingOnly: false }),
+    narrowNamespaces: () => vscode.commands.executeCommand('workbench.action.openSettings', 'syncsleuth.namespaces'),
+    async reveal(call: Call) {
+      const ref = await call.target({ prompt: 'Reveal…', among: EVERYTHING });
+      if (ref.kind === 'Node') return nodes.reveal([keyOf(ref)]);
+      const upwards = [ref, ...ancestorsOf(model, ref)].filter((step) => !isKind(step, REPLICA_SET));
+      const top = upwards.findIndex(isDeployer);
+      change({ text: '', isFailingOnly: false });
+      await gitOps.reveal(
+        upwards
+          .slice(0, top < 0 ? undefined : top + 1)
+          .reverse()
+          .map(keyOf),
+      );
+    },
+  };
+  registerCommands(services, Object.keys(commands) as (keyof typeof commands)[], () => Promise.resolve(commands));
+  return [failures.view, gitOps.view, nodes.view];
+}

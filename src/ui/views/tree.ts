@@ -1,0 +1,70 @@
+import * as vscode from 'vscode';
+import { schedule, until } from '../../model/reactive.ts';
+import type { Row } from './row.ts';
+import { TreeNode } from './tree-node.ts';
+
+/** The editor debounces refreshes by 200 ms with no maximum wait, so closer ones would freeze the view. */
+const REFRESH_INTERVAL_MS = 220;
+/** Past this, one refresh of the whole view is cheaper than one for each row. */
+const MAX_DIRTY_ROWS = 100;
+
+/** A view whose rows follow the model. */
+export class Tree implements vscode.Disposable {
+  readonly view: vscode.TreeView<TreeNode>;
+  private readonly root: TreeNode;
+  private readonly refreshes = new vscode.EventEmitter<TreeNode[] | undefined>();
+  private readonly dirty = new Set<TreeNode>();
+  private pause?: NodeJS.Timeout;
+
+  /** Until `isReady`, the editor shows its own progress bar; rows that come then needn't wait for a refresh. */
+  constructor(id: string, rows: () => Row[], isReady: () => boolean = () => true) {
+    this.root = new TreeNode({ id, look: () => ({ label: id }), children: rows }, undefined, (node) => {
+      this.dirty.add(node);
+      schedule(this.refresh, 'paint');
+    });
+    let ready: Promise<unknown> | undefined;
+    this.view = vscode.window.createTreeView<TreeNode>(id, {
+      showCollapseAll: id === 'syncsleuth.gitops',
+      treeDataProvider: {
+        onDidChangeTreeData: this.refreshes.event,
+        getTreeItem: (node) => node.item(),
+        getParent: (node) => (node.parent === this.root ? undefined : node.parent),
+        getChildren: (node) => node?.children() ?? (ready ??= until(isReady)).then(() => this.root.children()),
+      },
+    });
+    this.view.onDidExpandElement(({ element }) => element.onToggled(true));
+    this.view.onDidCollapseElement(({ element }) => element.onToggled(false));
+  }
+
+  /** Selects the row at the end of a path of row ids, or the deepest that exists. */
+  async reveal(path: string[]): Promise<void> {
+    let node = this.root;
+    for (const id of path) node = findChild(node, id) ?? node;
+    if (node !== this.root) await this.view.reveal(node, { focus: true, expand: true });
+  }
+
+  dispose(): void {
+    clearTimeout(this.pause);
+    this.root.dispose();
+    this.view.dispose();
+  }
+
+  private readonly refresh = (): void => {
+    if (this.pause || this.dirty.size === 0) return;
+    const isCovered = ({ parent }: TreeNode): boolean => !!parent && (this.dirty.has(parent) || isCovered(parent));
+    const topmost = [...this.dirty].filter((node) => !isCovered(node));
+    this.refreshes.fire(this.dirty.has(this.root) || topmost.length > MAX_DIRTY_ROWS ? undefined : topmost);
+    this.dirty.clear();
+    this.pause = setTimeout(() => {
+      this.pause = undefined;
+      this.refresh();
+    }, REFRESH_INTERVAL_MS);
+  };
+}
+
+/** Looks inside folds too, whose ids start with a colon. */
+function findChild(parent: TreeNode, id: string): TreeNode | undefined {
+  const children = parent.children();
+  const folds = children.values().filter(({ rowId }) => rowId.startsWith(':'));
+  return children.find(({ rowId }) => rowId === id) ?? folds.map((fold) => findChild(fold, id)).find(Boolean);
+}
