@@ -15,29 +15,35 @@ const failedSteps = [];
 let interrupted = false;
 let child;
 
-/** A step that reports no counts is one check. One that fails without a failing test counts as a failure too. */
-async function step(title, ...args) {
+/** Runs a Node program. `count` turns whether it exited well into `{ passed, failed, skipped }`. */
+async function step(title, args, count) {
   if (interrupted) return;
   console.log(`\n== ${title}`);
   const startedMs = Date.now();
   child = spawn(process.execPath, args, { env, stdio: 'inherit' });
   const [code] = await once(child, 'exit');
-  const counts = fs.existsSync(COUNTS_FILE) ? JSON.parse(fs.readFileSync(COUNTS_FILE, 'utf8')) : {};
-  fs.rmSync(COUNTS_FILE, { force: true });
-  const failed = counts.failed || Number(code !== 0);
-  total.passed += counts.passed ?? Number(!failed);
-  total.failed += failed;
-  total.skipped += counts.skipped ?? 0;
-  if (failed) failedSteps.push(title);
-  console.log(`== ${title} ${failed ? 'failed' : 'passed'} in ${Math.round((Date.now() - startedMs) / 1000)} s`);
+  const counts = count(code === 0);
+  for (const outcome of Object.keys(total)) total[outcome] += counts[outcome] ?? 0;
+  if (counts.failed) failedSteps.push(title);
+  console.log(`== ${title} ${counts.failed ? 'failed' : 'passed'} in ${Math.round((Date.now() - startedMs) / 1000)} s`);
+}
+
+const countCheck = (exitedWell) => (exitedWell ? { passed: 1 } : { failed: 1 });
+
+/** Mocha can exit with 0 before its last test, and badly after it. Either is a failure. */
+function countTests(exitedWell) {
+  if (!fs.existsSync(COUNTS_FILE)) return { failed: 1 };
+  const counts = JSON.parse(fs.readFileSync(COUNTS_FILE, 'utf8'));
+  fs.rmSync(COUNTS_FILE);
+  return { ...counts, failed: counts.failed || Number(!exitedWell) };
 }
 
 const bin = (name) => path.join('node_modules', '.bin', name);
 
 async function lint() {
-  await step('eslint', bin('eslint'), '--max-warnings', '0', '.');
-  await step('prettier', bin('prettier'), '--check', '--log-level', 'warn', '.');
-  for (const project of TS_PROJECTS) await step(`tsc ${project}`, bin('tsc'), '--project', project);
+  await step('eslint', [bin('eslint'), '--max-warnings', '0', '.'], countCheck);
+  await step('prettier', [bin('prettier'), '--check', '--log-level', 'warn', '.'], countCheck);
+  for (const project of TS_PROJECTS) await step(`tsc ${project}`, [bin('tsc'), '--project', project], countCheck);
 }
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -50,8 +56,8 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 fs.mkdirSync(path.dirname(COUNTS_FILE), { recursive: true });
 for (const { name, files } of planTests(process.argv.slice(2))) {
   if (name === 'lint') await lint();
-  else if (name === 'host') await step(name, 'test/rig/editor/host.js', ...files);
-  else await step(name, bin('mocha'), '--reporter', './scripts/reporter.cjs', ...files);
+  else if (name === 'host') await step(name, ['test/rig/editor/host.js', ...files], countTests);
+  else await step(name, [bin('mocha'), '--reporter', './scripts/reporter.cjs', ...files], countTests);
 }
 
 const skippedInCi = Boolean(process.env.CI) && total.skipped > 0;
