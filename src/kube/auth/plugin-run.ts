@@ -7,6 +7,7 @@ import type { PluginConfig } from '../config/user.ts';
 import { messageOf } from '../errors.ts';
 import { type Timing, unlessAborted } from '../timing.ts';
 import { bearer, type Credential } from './credential.ts';
+import { checkPluginPolicy } from './policy.ts';
 
 export interface Issued {
   credential: Credential;
@@ -43,10 +44,11 @@ export function runPlugin(plugin: PluginConfig, info: string, timing: Timing) {
   let output = '';
 
   async function run(): Promise<Issued> {
+    const env: NodeJS.ProcessEnv = { ...process.env, ...plugin.env, KUBERNETES_EXEC_INFO: info };
+    await checkPluginPolicy(plugin.command, env);
     // Unlike Node's spawn, it starts the .cmd wrappers that cloud tools install on Windows.
     const { spawn } = await import('cross-spawn');
     stop.signal.throwIfAborted();
-    const env: NodeJS.ProcessEnv = { ...process.env, ...plugin.env, KUBERNETES_EXEC_INFO: info };
     const child = spawn(plugin.command, plugin.args, { env, windowsHide: true });
     const { stdin, stdout, stderr } = child;
     stdin.on('error', () => {}).end();
