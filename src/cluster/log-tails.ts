@@ -1,10 +1,10 @@
-import { text as readText } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { KubeClient } from '../kube/api.ts';
+import { readLog } from '../kube/streams/log.ts';
 import type { Pod } from '../model/kinds.ts';
-import { containerStatusesOf } from '../model/pod-status.ts';
 import { Changes, shallowRef, untracked } from '../model/reactive.ts';
+import { lastEndedRunOf, readRun, type Run } from './log-runs.ts';
 
 const TAIL_LINES = 30;
 const FETCHED_BYTES = 256 * 1024;
@@ -12,8 +12,6 @@ const KEPT_CHARACTERS = 4000;
 const KEPT_TAILS = 2000;
 /** The kubelet of a dead node never answers. */
 const DEADLINE_MS = 5000;
-/** The kubelet says this, with status 200, of a run whose container it has just removed. */
-const REMOVED_RUN = /^unable to retrieve container logs for \S+$/;
 
 /** Fetches and keeps the end of the log of each ended run that the diagnosis asks for. */
 export class LogTails {
@@ -30,11 +28,10 @@ export class LogTails {
 
   /** While a newer run's tail loads, the last one stands in, so that a finding holds still. */
   get(pod: Pod, container: string): string | undefined {
-    const status = containerStatusesOf(pod).find(({ name }) => name === container);
-    const ended = status?.state?.terminated ?? status?.lastState?.terminated;
+    const ended = lastEndedRunOf(pod, container);
     if (!ended) return '';
     const key = `${pod.key}/${pod.uid}/${container}`;
-    const run = `${ended.containerID}/${ended.finishedAt}`;
+    const run = ended.id;
     this.changes.read(key);
     const known = this.tails.get(key);
     if (known?.run !== run) {
@@ -43,7 +40,7 @@ export class LogTails {
       untracked(() => this.pending.value++);
       void this.limit(async () => {
         const isWanted = this.tails.peek(key) === tail;
-        if (isWanted) tail.text = (await this.fetch(pod, container, !!status?.state?.running)) || tail.text || '';
+        if (isWanted) tail.text = (await this.fetch(pod, container, ended)) || tail.text || '';
         this.changes.changed(key);
         this.pending.value--;
       });
@@ -51,20 +48,14 @@ export class LogTails {
     return known?.text;
   }
 
-  /** Until the container runs again, the plain request has the ended run, and `previous` may have nothing. */
-  private async fetch(pod: Pod, container: string, isRunningAgain: boolean): Promise<string> {
+  private async fetch(pod: Pod, container: string, run: Run): Promise<string> {
     const signal = AbortSignal.any([this.host.signal, AbortSignal.timeout(DEADLINE_MS)]);
-    const path = `/api/v1/namespaces/${pod.namespace}/pods/${pod.name}/log`;
-    for (const previous of isRunningAgain ? [true] : [false, true]) {
-      const query = { container, previous, tailLines: TAIL_LINES, limitBytes: FETCHED_BYTES };
-      // A finding stands without its log, which the user may not be allowed to read.
-      const text = await this.host.client
-        .stream({ path, query, signal })
-        .then(readText)
-        .catch(() => '');
-      // Copied, since a slice would keep the whole text alive.
-      if (text && !REMOVED_RUN.test(text.trim())) return structuredClone(text.trimEnd().slice(-KEPT_CHARACTERS));
-    }
-    return '';
+    const source = { namespace: pod.namespace, pod: pod.name, container };
+    const read = (previous: boolean) =>
+      readLog(this.host.client, source, { previous, tailLines: TAIL_LINES, limitBytes: FETCHED_BYTES }, signal);
+    // A finding stands without its log, which the user may not be allowed to read.
+    const text = await readRun(run, read).catch(() => '');
+    // Copied, since a slice would keep the whole text alive.
+    return structuredClone(text.trimEnd().slice(-KEPT_CHARACTERS));
   }
 }
