@@ -81,10 +81,10 @@ function judge(model: Model, pod: Pod, intent: Intent): Omit<RankedPod, 'tier'> 
   const isServing = !dying && !isFinished(pod) && isTrue(pod, 'Ready');
   const age = isCurrentRevision(model, pod) ? 0 : 1;
   const unready = isFinished(pod)
-    ? `ended (${status})`
+    ? `ended, ${status}`
     : status === 'Running'
       ? 'running but not ready'
-      : `not ready (${status})`;
+      : `not ready, ${status}`;
   const reason = dying ?? (isServing ? 'ready' : unready);
 
   if (intent === 'investigate') {

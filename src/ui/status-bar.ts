@@ -52,7 +52,8 @@ function summarize(
         : isPartial
           ? 'no failures visible'
           : 'no failures';
-  const parts = up.length > 0 ? [`${nameOf(up)}: ${count}`] : [];
+  const muted = services.diagnosis.ids().filter((id) => services.mutes.has(id)).length;
+  const parts = up.length > 0 ? [`${nameOf(up)}: ${count}${muted > 0 ? `, ${muted} muted` : ''}`] : [];
   if (down.length > 0)
     parts.push(
       `${nameOf(down)}: ${[...new Set(down.map((cluster) => statusWords(cluster.status())))].slice(0, 2).join(', ')}`,
@@ -62,5 +63,5 @@ function summarize(
   if (findings.some(({ severity }) => severity === 'error')) return { icon: 'error', text, background: 'error' };
   if (down.length > 0) return { icon: 'debug-disconnect', text, background: 'warning' };
   if (findings.length > 0) return { icon: 'warning', text, background: 'warning' };
-  return { icon: isLoading ? 'loading~spin' : isPartial ? 'question' : 'pass', text };
+  return { icon: isLoading ? 'loading~spin' : isPartial ? 'question' : muted > 0 ? 'bell-slash' : 'pass', text };
 }

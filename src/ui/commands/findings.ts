@@ -2,11 +2,13 @@ import * as vscode from 'vscode';
 import type { Finding } from '../../diagnosis/finding.ts';
 import { EVERYTHING } from '../../fleet/candidates.ts';
 import { allFindings, type Report, reportOf, settled } from '../../fleet/report.ts';
+import { redactFinding } from '../../model/redaction/findings.ts';
 import type { Call } from './call.ts';
 
-export async function findings({ services: { fleet, diagnosis } }: Call): Promise<Report> {
+export async function findings({ services: { fleet, model, diagnosis } }: Call): Promise<Report> {
   await settled(fleet);
-  return reportOf(fleet, allFindings(diagnosis));
+  const redacted = allFindings(diagnosis).map((finding) => redactFinding(model, finding, { includeLogs: true }));
+  return reportOf(fleet, redacted);
 }
 
 async function findingsOf(call: Call, prompt: string): Promise<Finding[]> {

@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import type { Finding } from '../../diagnosis/finding.ts';
+import { messageOf } from '../../kube/errors.ts';
+import { react, type Reaction, shallowReactive, untracked } from '../../model/reactive.ts';
+import { redactFinding } from '../../model/redaction/findings.ts';
+import type { Ref } from '../../model/resource.ts';
+import { notify } from '../notify.ts';
+import type { Services } from '../services.ts';
+import { type Commit, whatChanged } from '../source/index.ts';
+import { explanationMarkdown } from './markdown.ts';
+import { Page } from './page.ts';
+
+const MAX_FINDINGS = 10;
+
+export interface Topic {
+  ref: Ref;
+  findingId?: string;
+}
+
+let current: ExplainPanel | undefined;
+
+/** One page serves every explanation, like a preview tab. */
+export function showExplanation(services: Services, topic: Topic): void {
+  current ??= new ExplainPanel(services, () => (current = undefined));
+  current.show(topic);
+}
+
+export async function copyFindings(services: Services, findings: Finding[], includeLogs = false): Promise<void> {
+  const redacted = findings.map((finding) => redactFinding(services.model, finding, { includeLogs }));
+  await vscode.env.clipboard.writeText(redacted.map((finding) => explanationMarkdown(services, finding)).join('\n'));
+  vscode.window.setStatusBarMessage('$(check) Copied as Markdown, redacted', 4000);
+}
+
+class ExplainPanel {
+  private readonly panel: vscode.WebviewPanel;
+  private readonly commits = shallowReactive(new Map<string, Commit[]>());
+  private reaction?: Reaction;
+  private page?: Page;
+
+  constructor(
+    private readonly services: Services,
+    onClosed: () => void,
+  ) {
+    const media = vscode.Uri.joinPath(services.extension.extensionUri, 'media');
+    const showOptions = { viewColumn: vscode.ViewColumn.Active, preserveFocus: true };
+    const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [media] };
+    this.panel = vscode.window.createWebviewPanel('syncsleuth.explain', 'Explain', showOptions, options);
+    this.panel.iconPath = vscode.Uri.joinPath(media, 'icon.png');
+    this.panel.webview.onDidReceiveMessage((message: { action?: string }) => {
+      // A page that was hidden loads anew, and asks for its content.
+      if (message.action === undefined) return this.post();
+      Promise.resolve(this.page?.run(message.action)).catch((error) => notify('error', messageOf(error)));
+    });
+    this.panel.onDidDispose(() => {
+      this.reaction?.dispose();
+      onClosed();
+    });
+  }
+
+  show(topic: Topic): void {
+    const { diagnosis } = this.services;
+    let last: Finding[] = [];
+    this.reaction?.dispose();
+    this.commits.clear();
+    this.reaction = react(() => {
+      const named = topic.findingId === undefined ? undefined : diagnosis.get(topic.findingId);
+      const findings = named ? [named] : diagnosis.concerning(topic.ref);
+      // What someone is reading stays on the page when it ends.
+      if (findings.length > 0) last = findings.slice(0, MAX_FINDINGS);
+      const page = new Page(this.services, (finding, includeLogs) =>
+        copyFindings(this.services, [finding], includeLogs),
+      );
+      page.write(topic.ref, last, findings.length, (finding) => this.commitsOf(finding));
+      const isChanged = page.html !== this.page?.html;
+      this.page = page;
+      if (isChanged) this.post();
+    });
+    this.panel.title = `Explain ${topic.ref.name} (${topic.ref.context})`;
+    this.panel.webview.html ||= this.frame();
+    this.panel.reveal(undefined, true);
+  }
+
+  private commitsOf(finding: Finding): Commit[] {
+    if (!this.commits.has(finding.id)) {
+      untracked(() => {
+        this.commits.set(finding.id, []);
+        whatChanged(this.services, finding).then(
+          (commits) => this.commits.set(finding.id, commits),
+          (error) => this.services.log.warn(`Can't tell what changed: ${messageOf(error)}`),
+        );
+      });
+    }
+    return this.commits.get(finding.id) ?? [];
+  }
+
+  private post(): void {
+    void this.panel.webview.postMessage(this.page?.html);
+  }
+
+  private frame(): string {
+    const { webview } = this.panel;
+    const nonce = randomUUID();
+    const asset = (name: string) =>
+      webview.asWebviewUri(vscode.Uri.joinPath(this.services.extension.extensionUri, 'media', name)).toString();
+    return `<!doctype html><html lang="en"><head><meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
+      <link rel="stylesheet" href="${asset('explain.css')}"></head>
+      <body><main>${this.page?.html}</main><script nonce="${nonce}" src="${asset('explain.js')}"></script></body></html>`;
+  }
+}
