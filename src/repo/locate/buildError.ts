@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Catalog } from '../catalog.ts';
+import { buildsFromFiles, type Catalog } from '../catalog.ts';
 import type { Problem } from '../kustomize/context.ts';
 import { idsOf } from '../kustomize/resource.ts';
 import { pacedFlatMap } from '../pace.ts';
@@ -83,7 +83,7 @@ const refusedObject: Finder = ({ resources }, message) => {
   const refused = /([A-Z]\w*)\/(?:([\w.-]+)\/)?([\w.:-]*\w) (?:dry-run failed|apply failed|is SOPS|namespace not)/.exec(
     message,
   );
-  const invalid = /([A-Z]\w*)(?:\.[\w.]+)?() "([^"]+)" is invalid/.exec(message);
+  const invalid = /([A-Z]\w*)(?:\.[\w.]+)?() \\?"([^"\\]+)\\?" is invalid/.exec(message);
   const [, kind, namespace, name] =
     refused ?? invalid ?? /decryption failed for '()()(?:[^']*\/)?([^'/]+)'/.exec(message) ?? [];
   const steps = /is invalid: \[?([\w.[\]]+): /.exec(message)?.[1]?.match(/[^.[\]]+/g) ?? [];
@@ -122,27 +122,12 @@ async function inRendering(rendering: Rendering, message: string): Promise<Answe
   return [];
 }
 
-/** Everything that a deployer builds from, and the paths that it looked for in vain. */
-export const inputsOf = (renderings: Rendering[]): string[] =>
-  renderings.flatMap(({ directory, build }) => [
-    ...(directory && !build.kustomizations.size ? [directory] : []),
-    ...build.reader.filesRead,
-    ...build.problems.flatMap(({ at }) => build.entries.find((entry) => entry.at === at)?.target ?? []),
-  ]);
-
 /** The entry, the broken YAML or the object that a deployer's error is about; failing that, the deployer itself. */
 export async function locateBuildError(catalog: Catalog, deployer: Deployer, message: string): Promise<Answer> {
   const renderings = await catalog.render(deployer);
-  const isPathWrong = /kustomization path not found|app path does not exist/.test(message);
-  const found = isPathWrong ? [] : (await Promise.all(renderings.map((one) => inRendering(one, message)))).flat();
-  const field = isPathWrong ? { type: 'object' as const, path: pathField(deployer, message) } : undefined;
-  const result = found.length ? either(found) : await locateDeployer(catalog, deployer, field);
-  const closed = [...result.closed, ...closedOrigins(catalog, deployer)];
-  return answer({ ...result, closed: [...new Set(closed)], files: [...result.files, ...inputsOf(renderings)] });
-}
-
-function pathField({ id, spec, origins }: Deployer, message: string): string[] {
-  if (id.kind !== 'Application') return ['spec', 'path'];
-  const index = origins.findIndex(({ path }) => message.includes(`${path}: app path`));
-  return 'sources' in spec && spec.sources ? ['spec', 'sources', String(index), 'path'] : ['spec', 'source', 'path'];
+  const found = (await Promise.all(renderings.map((one) => inRendering(one, message)))).flat();
+  if (found.length) return either(found);
+  // The fault lies in what the deployer reads, so its own manifest is no answer while that repository is closed.
+  const closed = buildsFromFiles(deployer) ? closedOrigins(catalog, deployer) : [];
+  return closed.length ? answer({ closed }) : locateDeployer(catalog, deployer);
 }

@@ -2,18 +2,20 @@
 import { basename, dirname, relative } from 'node:path';
 import type { Entry } from '../kustomize/context.ts';
 import { withSlashes } from '../paths.ts';
-import type { Rendering } from '../render/rendering.ts';
+import { escapeRegExp, type Rendering } from '../render/rendering.ts';
 
 const QUOTED = /(?:resources from|in File:|\[path:) ['"]?([^'"\s]+)/g;
 
 /**
- * Higher the later a message names a path, and negative if it doesn't. The controller's own directory stands before
- * the path, so only the end can be compared, and of two that end together the longer is meant.
+ * Higher the later a message names a path, and negative if it doesn't. The controller's own directory may stand
+ * before the path, so only the end can be compared, and of two that end together the longer is meant.
  */
 export function mentionOf({ checkout }: Rendering, message: string, path: string): number {
-  const ending = `/${withSlashes(relative(checkout?.root ?? '', path))}`;
-  const start = Math.max(...["'", '"', ':', ' ', '\n'].map((after) => `${message}\n`.lastIndexOf(ending + after)));
-  return start < 0 ? -1 : start + ending.length + ending.length / message.length;
+  const ending = withSlashes(relative(checkout?.root ?? '', path));
+  if (!ending || !message.includes(ending)) return -1;
+  const mention = new RegExp(`(?<=[/\\s'"])${escapeRegExp(ending)}(?=[\\s'":]|$)`, 'g');
+  const start = [...message.matchAll(mention)].at(-1)?.index;
+  return start === undefined ? -1 : start + ending.length + ending.length / message.length;
 }
 
 /** The items with the highest score, leaving out negative ones. */

@@ -4,16 +4,16 @@ import { becomes, type Deployer, type Rendering } from '../render/rendering.ts';
 import type { ObjectId } from '../yaml/documents.ts';
 
 /** A document of a file, and which live objects it stands for. */
-export interface Use {
+export interface Use<D extends Deployer> {
   line: number;
   /** The deployer that builds it or, with `isDeployerItself`, that it declares. */
-  deployer: Deployer;
+  deployer: D;
   isDeployerItself?: boolean;
   becomes: (live: ObjectId) => boolean;
 }
 
 /** The renderings that read a file, as a manifest, a patch, a kustomization or values. */
-export async function readersOf(catalog: Catalog, path: string, deployers: Deployer[]) {
+export async function readersOf<D extends Deployer>(catalog: Catalog, path: string, deployers: D[]) {
   const found = await pacedAll(deployers, async (deployer) => {
     const renderings: Rendering[] = await catalog.render(deployer);
     const isReader = ({ build }: Rendering) =>
@@ -24,7 +24,7 @@ export async function readersOf(catalog: Catalog, path: string, deployers: Deplo
 }
 
 /** The objects that a file declares or patches. */
-export async function usesOf(catalog: Catalog, path: string, deployers: Deployer[]): Promise<Use[]> {
+export async function usesOf<D extends Deployer>(catalog: Catalog, path: string, deployers: D[]): Promise<Use<D>[]> {
   const built = await pacedFlatMap(await readersOf(catalog, path, deployers), ({ deployer, rendering }) =>
     rendering.resources.flatMap((resource) => {
       const places = [{ path: resource.at.path, line: resource.firstLine }, ...resource.patchedBy];

@@ -32,9 +32,11 @@ export interface Rendering {
 const NAME_HASH = /-[2456789bcdfghkmt]{10}$/;
 const UNKNOWN_VARIABLE = /\$\{[^}]*\}/;
 
+export const escapeRegExp = (text: string) => text.replace(/\W/g, '\\$&');
+
 function fits(declared: string, live: string): boolean {
   if (!declared.includes('${')) return declared === live;
-  const literals = declared.split(UNKNOWN_VARIABLE).map((part) => part.replace(/\W/g, '\\$&'));
+  const literals = declared.split(UNKNOWN_VARIABLE).map(escapeRegExp);
   return new RegExp(`^${literals.join('.*')}$`).test(live);
 }
 
@@ -47,3 +49,11 @@ export function becomes({ id, hasHash }: Pick<Resource, 'id' | 'hasHash'>, live:
   const namespace = id.namespace ?? defaultNamespace;
   return !live.namespace || !namespace || fits(namespace, live.namespace);
 }
+
+/** Everything that a deployer builds from, and the paths that it looked for in vain. */
+export const inputsOf = (renderings: Rendering[]): string[] =>
+  renderings.flatMap(({ directory, build }) => [
+    ...(directory && !build.kustomizations.size ? [directory] : []),
+    ...build.reader.filesRead,
+    ...build.problems.flatMap(({ at }) => build.entries.find((entry) => entry.at === at)?.target ?? []),
+  ]);

@@ -1,9 +1,23 @@
+import * as vscode from 'vscode';
 import type { Finding } from '../../diagnosis/finding.ts';
+import { until } from '../../model/reactive.ts';
 import type { Ref } from '../../model/resource.ts';
+import { registerCommands } from '../commands/register.ts';
 import type { Services } from '../services.ts';
 
 export function registerSource(services: Services): void {
-  void services;
+  registerCommands(services, ['goToSource'], () => import('./go-to-source.ts'));
+  registerCommands(services, ['traceChange'], () => import('./trace-change.ts'));
+  annotateFiles(services).catch((error: Error) => services.log.error(error));
+}
+
+/** Nothing loads until there are both a cluster and a folder. Opening the first folder restarts the extension. */
+async function annotateFiles(services: Services): Promise<void> {
+  if (!vscode.workspace.workspaceFolders) return;
+  await until(() => services.fleet.all().length > 0);
+  const [{ showProblems }, { showLenses }] = await Promise.all([import('./problems.ts'), import('./lenses.ts')]);
+  showProblems(services);
+  showLenses(services);
 }
 
 export interface Commit {
@@ -15,13 +29,15 @@ export interface Commit {
 }
 
 /** The commits between the last good and the failing revision that touch the finding's files, newest first. */
-export function whatChanged(services: Services, finding: Finding): Promise<Commit[]> {
-  void [services, finding];
-  return Promise.resolve([]);
-}
+export const whatChanged = async (services: Services, finding: Finding): Promise<Commit[]> =>
+  (await whatChangedWithNote(services, finding)).commits;
+
+/** As `whatChanged`, and why commits may be missing: a clone that is behind, say. */
+export const whatChangedWithNote = async (
+  services: Services,
+  finding: Finding,
+): Promise<{ commits: Commit[]; note?: string }> => (await import('./what-changed.ts')).whatChanged(services, finding);
 
 /** Where an object, or a finding's field at fault, is declared: a few lines of plain text, for a language model. */
-export function describeSource(services: Services, ref: Ref, finding?: Finding): Promise<string> {
-  void [services, ref, finding];
-  return Promise.resolve('');
-}
+export const describeSource = async (services: Services, ref: Ref, finding?: Finding): Promise<string> =>
+  (await import('./go-to-source.ts')).describeSource(services, ref, finding);

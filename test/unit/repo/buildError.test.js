@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { locateBuildError } from '../../../src/repo/locate/buildError.ts';
-import { argoObject, fluxAt, fluxObject, kustomize, live, repository, web } from './support.js';
+import { fluxAt, fluxObject, kustomize, live, repository, web } from './support.js';
 
 const BROKEN =
   'apiVersion: v1\nkind: Service\nmetadata:\n  name: web\n---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: b: c\n';
@@ -90,6 +90,16 @@ describe("locating kustomize's own errors", () => {
     });
   }
 
+  it("finds the entry when the controller's directory has been cut from the message", async () => {
+    const { repo, message } = await failure({ 'base/web.yaml': null });
+    const found = await locateBuildError(
+      repo.catalog,
+      fluxAt('production'),
+      message.replaceAll('/tmp/kustomization-123/', ''),
+    );
+    repo.assertLine(found, 'base/kustomization.yaml: - web.yaml');
+  });
+
   it('finds the entry of a file that exists here but was never committed', async () => {
     const { repo, message } = await failure({ 'base/web.yaml': null });
     repo.write(LAYOUT);
@@ -112,8 +122,6 @@ describe("locating the controllers' errors", () => {
     'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: script\ndata:\n  run.sh: |\n    set -e\n    echo ${HOME_DIR}\n';
   const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'web' }, sops: { version: '3' } };
   const apps = fluxObject('apps', { path: './plain', postBuild: { substitute: { A: 'a' } } });
-  const moved = fluxObject('moved', { path: './gone' });
-  const application = argoObject('shop', { path: 'plain' }, { path: 'gone' });
   let repo;
   before(() => {
     const plain = {
@@ -122,51 +130,39 @@ describe("locating the controllers' errors", () => {
       'plain/secret.yaml': secret,
       'plain/z/broken.yaml': BROKEN,
     };
-    repo = repository({ ...plain, 'cluster/all.yaml': [apps, moved, application] });
+    repo = repository({ ...plain, 'cluster/all.yaml': apps });
   });
 
   const CASES = [
     [
-      moved,
-      'kustomization path not found: stat /tmp/kustomization-1/gone: no such file or directory',
-      'cluster/all.yaml: path: ./gone',
-    ],
-    [application, 'Manifest generation error (cached): gone: app path does not exist', 'cluster/all.yaml: path: gone'],
-    [
-      apps,
       'failed to decode Kubernetes YAML from /tmp/kustomization-1/plain/z/broken.yaml: MalformedYAMLError: yaml: line 6: mapping values are not allowed in this context',
       'plain/z/broken.yaml: a: b: c',
     ],
     [
-      apps,
       `post build failed for 'ConfigMap.v1/script': envsubst error: variable substitution failed: variable not set (strict mode): "HOME_DIR"`,
       'plain/script.yaml: echo ${HOME_DIR}',
     ],
     [
-      apps,
       "decryption failed for 'web': failed to decrypt and format 'shop/web' Secret data: cannot get sops data key",
       'plain/secret.yaml: name: web',
     ],
     [
-      apps,
       'Secret/shop/web is SOPS encrypted, configuring decryption is required for this secret to be reconciled',
       'plain/secret.yaml: name: web',
     ],
     [
-      apps,
       'Deployment/shop/web dry-run failed (Forbidden): admission webhook "policy" denied the request: no',
       'plain/web.yaml: name: web',
     ],
     [
-      apps,
       'Deployment/shop/web dry-run failed (Invalid): Deployment.apps "web" is invalid: spec.template.spec.containers[0].image: Required value',
       'plain/web.yaml: image: shop:1.0',
     ],
-    [apps, 'something that nobody has seen before', 'cluster/all.yaml: name: apps'],
+    ['something that nobody has seen before', 'cluster/all.yaml: name: apps'],
   ];
-  for (const [object, message, expected] of CASES) {
+  for (const [message, expected] of CASES) {
     it(message.slice(0, 60), async () => {
-      repo.assertLine(await locateBuildError(repo.catalog, live(object, fluxAt('cluster')), message), expected);
+      repo.assertLine(await locateBuildError(repo.catalog, live(apps, fluxAt('cluster')), message), expected);
     });
   }
 });
