@@ -29,23 +29,30 @@ export class LiveCluster implements Cluster, FeedHost {
   private readonly currentStatus = shallowRef<ClusterStatus>({ state: 'connecting' });
   private readonly closeHooks = new Set<() => Promise<unknown>>();
   private readonly retiredClients: KubeClient[] = [];
+  private readonly currentClient: { value: KubeClient };
   private readonly catalog: Catalog;
   private readonly namespaces: Namespaces;
   private readonly logTails: LogTails;
   private readonly feeds: Feeds;
 
   constructor(
-    public client: KubeClient,
+    client: KubeClient,
     readonly model: Model,
     private readonly options: LiveOptions = {},
   ) {
     this.name = client.context;
+    this.currentClient = shallowRef(client);
     this.catalog = new Catalog(this);
     this.namespaces = new Namespaces(this, options.namespaces ?? []);
     this.logTails = new LogTails(this);
     void this.catalog.discover().then(() => this.onFeedChange());
     this.feeds = new Feeds(this, this.catalog, this.namespaces);
     model.suppliers.set(this.name, this);
+  }
+
+  /** Reactive: it is replaced when the credentials change. */
+  get client(): KubeClient {
+    return this.currentClient.value;
   }
 
   /** Aborted on disconnect. */
@@ -113,7 +120,7 @@ export class LiveCluster implements Cluster, FeedHost {
   /** For new credentials to the same server. Shells and forwards that are open keep their connections. */
   replaceClient(client: KubeClient): void {
     this.retiredClients.push(this.client);
-    this.client = client;
+    this.currentClient.value = client;
     this.catalog.restart();
     for (const feed of this.feeds.all()) feed.restart();
   }

@@ -14,17 +14,23 @@ export interface Wanted {
   accepts?: (ref: Ref) => boolean;
   /** A plain target need not exist yet. */
   mayBeMissing?: boolean;
+  /** A last item, for a target that can't be listed. */
+  orElse?: { label: string; ask(typed: string): Promise<Ref> };
 }
 
 /** The editor takes seconds over a large cluster's objects, so it gets only the best matches of what is typed. */
 const MAX_ITEMS = 200;
+
+interface Item extends vscode.QuickPickItem {
+  target?(): Ref | Promise<Ref>;
+}
 
 export async function pickTarget(services: Services, wanted: Wanted, context?: string): Promise<Ref> {
   const { fleet } = services;
   if (fleet.all().length === 0) await fleet.connect();
   const clusters = context === undefined ? fleet.all() : [fleet.get(context)];
 
-  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { ref?: Ref }>();
+  const picker = vscode.window.createQuickPick<Item>();
   Object.assign(picker, { placeholder: wanted.prompt, matchOnDescription: true, busy: true });
   let candidates: Ref[] = [];
   const showMatches = () => {
@@ -38,7 +44,10 @@ export async function pickTarget(services: Services, wanted: Wanted, context?: s
       );
     const matches = candidates.values().filter(isMatch).take(MAX_ITEMS).toArray();
     const items = matches.map((ref) => itemOf(services, ref, clusters.length > 1));
-    const isEmpty = candidates.length === 0 && !picker.busy;
+    const { orElse } = wanted;
+    const typed = picker.value;
+    if (orElse) items.push({ label: orElse.label, alwaysShow: true, target: () => orElse.ask(typed) });
+    const isEmpty = candidates.length === 0 && !orElse && !picker.busy;
     picker.items = isEmpty ? [{ label: 'There is nothing here that this command applies to.' }] : items;
   };
   const load = () => {
@@ -48,9 +57,9 @@ export async function pickTarget(services: Services, wanted: Wanted, context?: s
   };
 
   const closed = new AbortController();
-  const { promise, resolve } = Promise.withResolvers<Ref | undefined>();
+  const { promise, resolve } = Promise.withResolvers<Item | undefined>();
   picker.onDidChangeValue(showMatches);
-  picker.onDidAccept(() => resolve(picker.selectedItems[0]?.ref));
+  picker.onDidAccept(() => resolve(picker.selectedItems[0]));
   picker.onDidHide(() => resolve(undefined));
   load();
   picker.show();
@@ -60,13 +69,19 @@ export async function pickTarget(services: Services, wanted: Wanted, context?: s
   const picked = await promise;
   closed.abort();
   picker.dispose();
-  if (!picked) throw new vscode.CancellationError();
-  return picked;
+  if (!picked?.target) throw new vscode.CancellationError();
+  return await picked.target();
 }
 
-function itemOf(services: Services, ref: Ref, namesContext: boolean) {
+function itemOf(services: Services, ref: Ref, namesContext: boolean): Item {
   const { state, summary } = shownStateOf(services, ref);
   const description = [ref.kind, ref.namespace, namesContext && ref.context, summary].filter(Boolean).join(' · ');
   const iconPath = new vscode.ThemeIcon(ICONS[state].id);
-  return { label: withoutIcons(ref.name), description: withoutIcons(description), iconPath, alwaysShow: true, ref };
+  return {
+    label: withoutIcons(ref.name),
+    description: withoutIcons(description),
+    iconPath,
+    alwaysShow: true,
+    target: () => ref,
+  };
 }

@@ -11,7 +11,7 @@ export function menuOf({ model, diagnosis, fleet }: Services, ref: Ref): string[
   const resource = model.get(ref);
   const adapter = resource && adapterFor(resource);
   const application = APPLICATION.is(resource) ? resource : undefined;
-  const isFlux = !!adapter && ref.group.includes('fluxcd') && !isStatic(resource);
+  const isFlux = !!adapter && ref.group.includes('fluxcd') && ref.kind !== 'ExternalArtifact' && !isStatic(resource);
   const isSuspended = resource && adapter?.isSuspended(resource);
   const words = {
     object: true,
@@ -29,7 +29,7 @@ export function menuOf({ model, diagnosis, fleet }: Services, ref: Ref): string[
     application,
     syncing: application?.status.operationState?.phase === 'Running',
     suspended: isSuspended,
-    suspendable: (isFlux || application) && !isSuspended,
+    suspendable: (isFlux || application?.spec.syncPolicy?.automated) && !isSuspended,
   };
   return Object.entries(words).flatMap(([word, applies]) => (applies ? word : []));
 }
