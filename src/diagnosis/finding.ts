@@ -10,6 +10,8 @@ export interface Evidence {
   whole?: string;
   /** Logs can hold anything, so they leave the editor only when the user says so. */
   isLog?: boolean;
+  /** The cluster no longer has it: it was kept from a pod that has since gone or recovered. */
+  isKept?: boolean;
 }
 
 /** The part of a manifest that is at fault, for Go to Source. */

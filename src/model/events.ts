@@ -54,6 +54,16 @@ export const isEvent = (resource: Resource): resource is Resource<KubeEvent> => 
 export const subjectKeyOf = (event: Resource<KubeEvent>): string =>
   keyOf({ ...event.spec.about, context: event.context });
 
+const podsNamedAfter = (owner: Ref): string => `${owner.context}|pods of/${owner.namespace}/${owner.name}`;
+
+/** A pod's events are also filed under the stem of its name, where they can be found after it is gone. */
+export function subjectKeysOf(event: Resource<KubeEvent>): string[] {
+  const { about } = event.spec;
+  if (about.kind !== 'Pod' || event.spec.type !== 'Warning') return [subjectKeyOf(event)];
+  const stem = about.name.slice(0, about.name.lastIndexOf('-'));
+  return [subjectKeyOf(event), podsNamedAfter({ ...about, context: event.context, name: stem })];
+}
+
 /** Events about cluster-scoped objects are filed under `default`. */
 export const eventNamespaceOf = (ref: Ref): string => ref.namespace ?? 'default';
 
@@ -65,16 +75,23 @@ export const byTime = (a: KubeEvent, b: KubeEvent): number =>
  * Names are reused, so those of an earlier object of the same name are left out.
  */
 export function eventsOf(model: Model, ref: Ref): KubeEvent[] | undefined {
-  const namespace = eventNamespaceOf(ref);
-  model.needEvents(ref.context, namespace);
-  if (model.coverage({ ...EVENT, context: ref.context, namespace }) === 'loading') return undefined;
   const current = model.placed(ref);
   // The kubelet gives a node's name as its uid, and a static pod's mirror hash as the pod's.
   const uids = current?.uid && [current.uid, current.name, current.annotations['kubernetes.io/config.mirror']];
+  return filedUnder(model, ref, keyOf(ref))?.filter(({ about }) => !uids || !about.uid || uids.includes(about.uid));
+}
+
+/** As `eventsOf`: the warnings of the pods that a ReplicaSet, StatefulSet, DaemonSet or Job made, deleted ones too. */
+export const podWarningsOf = (model: Model, owner: Ref): KubeEvent[] | undefined =>
+  filedUnder(model, owner, podsNamedAfter(owner));
+
+function filedUnder(model: Model, ref: Ref, key: string): KubeEvent[] | undefined {
+  const namespace = eventNamespaceOf(ref);
+  model.needEvents(ref.context, namespace);
+  if (model.coverage({ ...EVENT, context: ref.context, namespace }) === 'loading') return undefined;
   return model
-    .find('about', keyOf(ref))
+    .find('about', key)
     .filter(isEvent)
     .map((event) => event.spec)
-    .filter(({ about }) => !uids || !about.uid || uids.includes(about.uid))
     .sort(byTime);
 }

@@ -1,7 +1,10 @@
-import { isEvent, subjectKeyOf } from './events.ts';
+import { secretMadeBy } from './custom.ts';
+import { isEvent, subjectKeysOf } from './events.ts';
 import { adapterFor, claimsOf, marksOf } from './gitops.ts';
-import { isWorkloadKind, POD, REPLICA_SET } from './kinds.ts';
-import { Changes } from './reactive.ts';
+import { isNodeDown } from './health/node.ts';
+import { isWorkloadKind, NODE, POD, REPLICA_SET } from './kinds.ts';
+import { Multimap } from './multimap.ts';
+import { volumeClaimsOf } from './pod-status.ts';
 import { keyOf, kindId, type Resource } from './resource.ts';
 
 const NONE: readonly string[] = [];
@@ -16,11 +19,23 @@ const INDEXES = {
   node: (resource) =>
     POD.is(resource) && resource.spec.nodeName ? [within(resource.context, resource.spec.nodeName)] : NONE,
   podNamespace: (resource) => (POD.is(resource) ? [within(resource.context, resource.namespace ?? '')] : NONE),
-  about: (resource) => (isEvent(resource) ? [subjectKeyOf(resource)] : NONE),
+  about: (resource) => (isEvent(resource) ? subjectKeysOf(resource) : NONE),
   role: (resource) => {
     const role = adapterFor(resource)?.role ?? (topsBuiltInChain(resource) ? 'workload' : undefined);
     return role ? [within(resource.context, role)] : NONE;
   },
+  /** By context. */
+  downNode: (resource) => (NODE.is(resource) && isNodeDown(resource) ? [resource.context] : NONE),
+  /** By the key of a PersistentVolumeClaim. */
+  mounts: (resource) => (POD.is(resource) && resource.spec.volumes ? volumeClaimsOf(resource).map(keyOf) : NONE),
+  /** By the key of a Secret. */
+  makes: (resource) => {
+    const secret = secretMadeBy(resource);
+    return secret ? [keyOf(secret)] : NONE;
+  },
+  /** By namespace. */
+  deleting: ({ deletionTimestamp, context, namespace }) =>
+    deletionTimestamp && namespace ? [within(context, namespace)] : NONE,
   claim: claimsOf,
   mark: (resource) => marksOf(resource).map((mark) => within(resource.context, mark)),
   source: (resource) => adapterFor(resource)?.sources(resource).map(keyOf) ?? NONE,
@@ -37,42 +52,16 @@ function topsBuiltInChain(resource: Resource): boolean {
 }
 
 export class Index {
-  // Most values have one key, and a Set for each would double the memory.
-  private readonly keysByValue = new Map<string, string | Set<string>>();
-  private readonly changes = new Changes();
+  private readonly keysByValue = new Multimap();
 
   constructor(private readonly valuesOf: (resource: Resource) => readonly string[]) {}
 
   keys(value: string): Iterable<string> {
-    this.changes.read(value);
-    const keys = this.keysByValue.get(value) ?? NONE;
-    return typeof keys === 'string' ? [keys] : keys;
+    return this.keysByValue.get(value);
   }
 
   update(key: string, before: Resource | undefined, after: Resource | undefined): void {
-    const old = before ? this.valuesOf(before) : NONE;
-    const current = after ? this.valuesOf(after) : NONE;
-    if (old.length > 0) {
-      const kept = new Set(current);
-      for (const value of old) if (!kept.has(value)) this.remove(value, key);
-    }
-    for (const value of current) this.add(value, key);
-  }
-
-  private add(value: string, key: string): void {
-    const keys = this.keysByValue.get(value);
-    if (keys === undefined) this.keysByValue.set(value, key);
-    else if (typeof keys === 'string' ? keys === key : keys.has(key)) return;
-    else if (typeof keys === 'string') this.keysByValue.set(value, new Set([keys, key]));
-    else keys.add(key);
-    this.changes.changed(value);
-  }
-
-  private remove(value: string, key: string): void {
-    const keys = this.keysByValue.get(value);
-    const isEmptied = typeof keys === 'object' ? keys.delete(key) && keys.size === 0 : keys === key;
-    if (isEmptied) this.keysByValue.delete(value);
-    this.changes.changed(value);
+    this.keysByValue.move(key, before ? this.valuesOf(before) : NONE, after ? this.valuesOf(after) : NONE);
   }
 }
 

@@ -31,6 +31,22 @@ const container = {
   resources: fields('requests', 'limits'),
 } as const;
 
+const probe = {
+  ...fields('initialDelaySeconds', 'periodSeconds', 'failureThreshold'),
+  httpGet: fields('port'),
+  tcpSocket: fields('port'),
+  grpc: fields('port'),
+} as const;
+
+const containerInDetail = {
+  ...container,
+  livenessProbe: probe,
+  readinessProbe: probe,
+  startupProbe: probe,
+  env: { name: true, valueFrom: fields('secretKeyRef', 'configMapKeyRef') },
+  envFrom: fields('secretRef', 'configMapRef'),
+} as const;
+
 const containerState = {
   waiting: true,
   running: true,
@@ -54,16 +70,25 @@ const template = {
 
 const replicaCounts = fields('observedGeneration', 'replicas', 'readyReplicas', 'availableReplicas');
 
+/** All that is kept of the spec of a pod that is ready and has never restarted, as most are. */
+export const UNTROUBLED_POD_SPEC = {
+  ...fields('nodeName', 'restartPolicy', 'os'),
+  containers: container,
+  initContainers: container,
+  ephemeralContainers: fields('name', 'image'),
+  volumes: { name: true, persistentVolumeClaim: true, ephemeral: {} },
+} as const;
+
 export const POD = defineKind<k8s.V1Pod>('', 'Pod')(
   {
-    ...fields('nodeName', 'restartPolicy', 'os', 'imagePullSecrets', 'schedulingGates', 'readinessGates'),
-    containers: container,
-    initContainers: container,
-    ephemeralContainers: fields('name', 'image'),
-    volumes: { persistentVolumeClaim: true },
+    ...UNTROUBLED_POD_SPEC,
+    ...fields('imagePullSecrets', 'schedulingGates', 'readinessGates', 'schedulerName', 'nodeSelector', 'tolerations'),
+    affinity: { nodeAffinity: fields('requiredDuringSchedulingIgnoredDuringExecution') },
+    containers: containerInDetail,
+    initContainers: containerInDetail,
   },
   {
-    ...fields('phase', 'reason', 'message', 'startTime'),
+    ...fields('phase', 'reason', 'message', 'startTime', 'nominatedNodeName'),
     conditions,
     containerStatuses: containerStatus,
     initContainerStatuses: containerStatus,
@@ -73,6 +98,7 @@ export const POD = defineKind<k8s.V1Pod>('', 'Pod')(
 
 export const NODE = defineKind<k8s.V1Node>('', 'Node')(fields('unschedulable', 'taints'), {
   conditions,
+  allocatable: true,
   nodeInfo: fields('kubeletVersion', 'osImage', 'operatingSystem', 'architecture'),
 });
 
@@ -134,6 +160,7 @@ export type Container = NonNullable<Pod['spec']['containers']>[number];
 export type ContainerStatus = NonNullable<Pod['status']['containerStatuses']>[number];
 
 export const EVENT: Kind = { group: '', kind: 'Event' };
+export const CONFIG_MAP: Kind = { group: '', kind: 'ConfigMap' };
 export const SECRET: Kind = { group: '', kind: 'Secret' };
 
 export const WORKLOAD_KINDS: readonly KnownKind<unknown>[] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB];

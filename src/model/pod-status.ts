@@ -1,5 +1,5 @@
 import type { ContainerStatus, Pod } from './kinds.ts';
-import { conditionOf, isTrue } from './resource.ts';
+import { conditionOf, isTrue, type Ref } from './resource.ts';
 
 /** The STATUS, READY and RESTARTS columns of `kubectl get pods`. */
 export interface PodColumns {
@@ -16,13 +16,13 @@ const endingOf = ({ reason, signal, exitCode }: Terminated): string =>
 
 export const isFinished = (pod: Pod): boolean => pod.status.phase === 'Succeeded' || pod.status.phase === 'Failed';
 
-export const containerStatusesOf = (pod: Pod): ContainerStatus[] => [
+export const containerStatusesOf = (pod: Pick<Pod, 'status'>): ContainerStatus[] => [
   ...(pod.status.initContainerStatuses ?? []),
   ...(pod.status.containerStatuses ?? []),
 ];
 
 /** Anything but a pod that is ready and has never restarted. */
-export const isTroubled = (pod: Pod): boolean =>
+export const isTroubled = (pod: Pick<Pod, 'status'>): boolean =>
   !isTrue(pod, 'Ready') || containerStatusesOf(pod).some((status) => status.restartCount > 0);
 
 export function podColumns(pod: Pod): PodColumns {
@@ -95,6 +95,12 @@ export function isContainerFailing({ state, lastState, ready }: ContainerStatus)
 /** The container to look at in a failing pod, init containers included. */
 export const failingContainerOf = (pod: Pod): ContainerStatus | undefined =>
   containerStatusesOf(pod).find(isContainerFailing);
+
+export const volumeClaimsOf = ({ context, namespace, name: pod, spec }: Pod): Ref[] =>
+  (spec.volumes ?? []).flatMap((volume) => {
+    const name = volume.ephemeral ? `${pod}-${volume.name}` : volume.persistentVolumeClaim?.claimName;
+    return name ? { context, group: '', kind: 'PersistentVolumeClaim', namespace, name } : [];
+  });
 
 /** The container that kubectl would take. */
 export function defaultContainerOf(pod: Pod): string | undefined {

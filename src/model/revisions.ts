@@ -2,18 +2,25 @@ import { ROLLOUT } from './argo/rollout.ts';
 import { DAEMON_SET, DEPLOYMENT, type Pod, REPLICA_SET, STATEFUL_SET } from './kinds.ts';
 import type { Model } from './model.ts';
 import { ownedBy } from './ownership.ts';
-import type { Ref, Resource } from './resource.ts';
+import { byName, type Ref, type Resource } from './resource.ts';
 
 const revisionNumber = (resource: Resource | undefined): number =>
-  Number(resource?.annotations['deployment.kubernetes.io/revision'] ?? 0);
+  Number(
+    resource?.annotations['deployment.kubernetes.io/revision'] ??
+      resource?.annotations['rollout.argoproj.io/revision'] ??
+      0,
+  );
 
-/** A rollback gives an old ReplicaSet the highest number, so age would mislead. */
-export function currentReplicaSetOf(model: Model, deployment: Ref) {
-  const sets = ownedBy(model, deployment)
+/** Newest revision first. A rollback gives an old ReplicaSet the highest number, so age would mislead. */
+export function replicaSetsOf(model: Model, workload: Ref) {
+  const sets = DEPLOYMENT.is(workload) || ROLLOUT.is(workload) ? ownedBy(model, workload) : [];
+  return sets
     .map((ref) => model.get(ref))
-    .filter(REPLICA_SET.is);
-  return sets.sort((a, b) => revisionNumber(b) - revisionNumber(a))[0];
+    .filter(REPLICA_SET.is)
+    .sort((a, b) => revisionNumber(b) - revisionNumber(a) || byName(a, b));
 }
+
+export const currentReplicaSetOf = (model: Model, workload: Ref) => replicaSetsOf(model, workload)[0];
 
 /** False only for a pod that its workload is known to be replacing with a newer revision. */
 export function isCurrentRevision(model: Model, pod: Pod): boolean {

@@ -1,18 +1,14 @@
 import { ROLLOUT } from './argo/rollout.ts';
+import { trimCustom } from './custom.ts';
 import { eventFields } from './events.ts';
 import { adapterFor } from './gitops.ts';
-import { BUILT_IN_KINDS, conditions, EVENT, POD } from './kinds.ts';
+import { BUILT_IN_KINDS, EVENT, type Pod, POD, UNTROUBLED_POD_SPEC } from './kinds.ts';
 import { literalsOf } from './literals.ts';
 import { isTroubled } from './pod-status.ts';
 import { groupOf, isKind, keyOf, type Kind, kindId, type Labels, type RawObject, type Resource } from './resource.ts';
-import { fields, pick, type Shape } from './shape.ts';
+import { pick } from './shape.ts';
 
 const SHAPES = new Map([...BUILT_IN_KINDS, ROLLOUT].map((kind) => [kindId(kind), kind]));
-
-const ANY_KIND: { spec: Shape; status: Shape } = {
-  spec: { ...fields('replicas', 'suspend', 'paused'), target: fields('name'), secretName: true },
-  status: { ...fields('observedGeneration', 'phase', 'message', 'replicas', 'readyReplicas'), conditions },
-};
 
 const KEPT_ANNOTATIONS =
   /^(deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.template\.generation|kubectl\.kubernetes\.io\/default-container|kubernetes\.io\/config\.mirror|helm\.sh\/hook|meta\.helm\.sh\/.*|syncsleuth.*|.*(fluxcd|argoproj)\.(controlplane\.)?io\/.*)$/;
@@ -48,8 +44,6 @@ export function trim(
     spec: spec ?? NONE,
     status: status ?? NONE,
   };
-  if (POD.is(resource))
-    resource.spec.volumes &&= resource.spec.volumes.filter((volume) => volume.persistentVolumeClaim);
   // Nothing quotes a healthy pod or a ReplicaSet, and they are most of a cluster.
   if (POD.is(resource) ? isTroubled(resource) : kind !== 'ReplicaSet') resource.literals = literalsOf(raw);
   return resource;
@@ -59,11 +53,17 @@ function bodyOf(raw: RawObject, kind: Kind): { spec?: object; status?: object } 
   if (isKind(kind, EVENT)) return { spec: eventFields(raw) };
   const adapter = adapterFor(kind);
   if (adapter) return adapter.trim(raw);
-  const shapes = SHAPES.get(kindId(kind)) ?? ANY_KIND;
-  const status = pick(raw.status, shapes.status) as Resource['status'] | undefined;
-  // A few operators keep their conditions in a map.
-  if (status?.conditions && !Array.isArray(status.conditions)) delete status.conditions;
-  return { spec: pick(raw.spec, shapes.spec) as object | undefined, status };
+  const shapes = SHAPES.get(kindId(kind));
+  if (!shapes) return trimCustom(raw);
+  const status = (pick(raw.status, shapes.status) ?? NONE) as object;
+  return { spec: shapes === POD ? podSpecOf(raw, status) : (pick(raw.spec, shapes.spec) as object), status };
+}
+
+function podSpecOf(raw: RawObject, status: Pod['status']): Pod['spec'] {
+  const spec = (pick(raw.spec, isTroubled({ status }) ? POD.spec : UNTROUBLED_POD_SPEC) ?? {}) as Pod['spec'];
+  const claims = spec.volumes?.filter((volume) => volume.persistentVolumeClaim ?? volume.ephemeral);
+  if (claims) spec.volumes = claims.length > 0 ? claims : undefined;
+  return spec;
 }
 
 function keptAnnotations(annotations: Labels | undefined): Labels {

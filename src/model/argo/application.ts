@@ -73,6 +73,27 @@ export type Application = ResourceOf<typeof APPLICATION>;
 
 export const isAutoSyncPaused = ({ spec }: Application): boolean => spec.syncPolicy?.automated?.enabled === false;
 
+export const isSyncing = ({ status }: Application): boolean =>
+  status.operationState?.phase === 'Running' || status.operationState?.phase === 'Terminating';
+
+/** The hooks and objects that the last sync failed on. */
+export const failedResultsOf = ({ status }: Application) =>
+  status.operationState?.syncResult?.resources?.filter(
+    ({ status, hookPhase }) => status === 'SyncFailed' || hookPhase === 'Failed' || hookPhase === 'Error',
+  ) ?? [];
+
+/** The last sync failed and that still matters, or the running one is retrying after a failure. */
+export function hasSyncFailed(application: Application): boolean {
+  const { operationState: { phase, retryCount, syncResult } = {}, sync } = application.status;
+  if (phase === 'Running') return !!retryCount;
+  if (phase !== 'Failed' && phase !== 'Error') return false;
+  if (sync?.status !== 'Synced') return true;
+  // The last operation stays for good. With nothing left to sync, only a hook that failed on this revision counts.
+  const isSameRevision =
+    String(syncResult?.revisions ?? syncResult?.revision) === String(sync.revisions ?? sync.revision);
+  return isSameRevision && failedResultsOf(application).some(({ hookType }) => hookType);
+}
+
 export function applicationHealth(application: Application): Health {
   const { conditions, health, sync, operationState } = application.status;
   const notes = [sync?.status === 'OutOfSync' && 'OutOfSync', isAutoSyncPaused(application) && 'auto-sync paused'];
@@ -84,12 +105,8 @@ export function applicationHealth(application: Application): Health {
 
   const error = conditions?.find(({ type }) => type.endsWith('Error'));
   if (error) return verdict('failing', error.type, error.message);
-  const phase = operationState?.phase;
-  if (phase === 'Running' || phase === 'Terminating') return verdict('progressing', 'syncing', operationState?.message);
-  // The last operation stays for good, so its failure counts only while there is something left to sync.
-  if ((phase === 'Failed' || phase === 'Error') && sync?.status !== 'Synced') {
-    return verdict('failing', 'sync failed', operationState?.message);
-  }
+  if (hasSyncFailed(application)) return verdict('failing', 'sync failed', operationState?.message);
+  if (isSyncing(application)) return verdict('progressing', 'syncing', operationState?.message);
   switch (health?.status) {
     case 'Healthy':
       return verdict('healthy', '');

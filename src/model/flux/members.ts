@@ -21,6 +21,9 @@ export function parseInventoryId(id: string): Member | undefined {
 export const inventoryOf = ({ status }: FluxObject): Member[] =>
   status.inventory?.entries?.flatMap(({ id }) => parseInventoryId(id) ?? []) ?? [];
 
+/** The mark of every Helm hook in a namespace, whichever release it belongs to. */
+export const hooksIn = (namespace: string | undefined): string => `hooks:${namespace}`;
+
 export function fluxMarks({ labels, annotations, namespace }: Resource): string[] {
   const marks = Object.values(LABEL_PREFIXES)
     .filter((prefix) => labels[`${prefix}/name`])
@@ -28,7 +31,7 @@ export function fluxMarks({ labels, annotations, namespace }: Resource): string[
   // Helm's hooks are in no inventory, and mostly lack Flux's labels.
   const release = labels['app.kubernetes.io/instance'] ?? labels.release;
   if (annotations['helm.sh/hook'] && release) marks.push(`hook:${namespace}/${release}`);
-  if (annotations['helm.sh/hook']) marks.push(...marks.map((mark) => `hook:${mark}`));
+  if (annotations['helm.sh/hook']) marks.push(...marks.map((mark) => `hook:${mark}`), hooksIn(namespace));
   return marks;
 }
 

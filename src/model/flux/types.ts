@@ -39,6 +39,8 @@ export interface FluxSpec {
   targetNamespace?: string;
   releaseName?: string;
   wait?: boolean;
+  healthChecks?: (FluxReference & { kind: string })[];
+  image?: string;
 }
 
 export interface FluxStatus extends CommonStatus {

@@ -1,8 +1,8 @@
 import { adapterFor } from '../gitops.ts';
-import { CLAIM, NODE, POD } from '../kinds.ts';
+import { CLAIM, NODE, POD, SERVICE } from '../kinds.ts';
 import type { Model } from '../model.ts';
 import type { Resource } from '../resource.ts';
-import { conditionHealth } from './conditions.ts';
+import { addressHealth, conditionHealth } from './conditions.ts';
 import { nodeHealth } from './node.ts';
 import { podHealth } from './pod.ts';
 import { workloadHealth } from './workloads.ts';
@@ -27,5 +27,6 @@ export function healthOf(model: Model, resource: Resource): Health {
     const { phase = 'Pending' } = resource.status;
     return { state: phase === 'Bound' ? 'healthy' : phase === 'Lost' ? 'failing' : 'progressing', summary: phase };
   }
+  if (SERVICE.is(resource) && resource.spec.type === 'LoadBalancer') return addressHealth(resource);
   return adapterFor(resource)?.health(resource) ?? workloadHealth(resource) ?? conditionHealth(resource);
 }

@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import { POD } from '../../model/kinds.ts';
+import { Multimap } from '../../model/multimap.ts';
+import { Changes, schedule } from '../../model/reactive.ts';
+import { compareText, keyOf } from '../../model/resource.ts';
+import { WEIGHTS } from '../fault.ts';
+import type { Finding, Severity } from '../finding.ts';
+
+interface Entry {
+  finding: Finding;
+  /** Of the cause and all that it affects. */
+  keys: string[];
+  /** How many objects suffer. Pods come and go, so counting them would shuffle the list. */
+  breadth: number;
+}
+
+const worstFirst = (a: Entry, b: Entry): number =>
+  WEIGHTS[b.finding.severity] - WEIGHTS[a.finding.severity] ||
+  b.breadth - a.breadth ||
+  compareText(a.finding.id, b.finding.id);
+
+/** The published findings. Each read is disturbed only by a change to its own answer. */
+export class Board {
+  private readonly entries = new Map<string, Entry>();
+  private readonly idsByKey = new Multimap();
+  private readonly countsByKey = new Map<string, Record<Severity, number>>();
+  private readonly findingChanges = new Changes();
+  private readonly severityChanges = new Changes();
+  private readonly orderChanges = new Changes();
+  private order: string[] | undefined;
+  private announcedOrder: string[] = [];
+
+  ids(): string[] {
+    this.orderChanges.read();
+    return [...this.sorted()];
+  }
+
+  get(id: string): Finding | undefined {
+    this.findingChanges.read(id);
+    return this.entries.get(id)?.finding;
+  }
+
+  concerning(key: string): Finding[] {
+    const entries = [...this.idsByKey.get(key)].flatMap((id) => (this.get(id) && this.entries.get(id)) ?? []);
+    return entries.sort(worstFirst).map(({ finding }) => finding);
+  }
+
+  severityOf(key: string): Severity | undefined {
+    this.severityChanges.read(key);
+    return this.worstOf(key);
+  }
+
+  set(id: string, finding: Finding | undefined): void {
+    const before = this.entries.get(id);
+    if (isDeepStrictEqual(before?.finding, finding)) return;
+    const isSameScope =
+      before &&
+      before.finding.affects === finding?.affects &&
+      before.finding.severity === finding.severity &&
+      keyOf(before.finding.cause) === keyOf(finding.cause);
+    if (isSameScope) before.finding = finding;
+    else this.replace(id, before, finding && entryOf(finding));
+    this.findingChanges.changed(id);
+  }
+
+  private replace(id: string, before: Entry | undefined, entry: Entry | undefined): void {
+    if (entry) this.entries.set(id, entry);
+    else this.entries.delete(id);
+    this.idsByKey.move(id, before?.keys ?? [], entry?.keys ?? []);
+    // Counting up first keeps an object that stays affected from passing through healthy.
+    if (entry) this.count(entry, 1);
+    if (before) this.count(before, -1);
+    if (before && entry && worstFirst(before, entry) === 0) return;
+    this.order = undefined;
+    schedule(this.announceOrder, 'findings');
+  }
+
+  private count({ keys, finding }: Entry, step: number): void {
+    for (const key of keys) {
+      const worst = this.worstOf(key);
+      const counts = this.countsByKey.get(key) ?? { error: 0, warning: 0 };
+      counts[finding.severity] += step;
+      if (counts.error + counts.warning > 0) this.countsByKey.set(key, counts);
+      else this.countsByKey.delete(key);
+      if (this.worstOf(key) !== worst) this.severityChanges.changed(key);
+    }
+  }
+
+  private worstOf(key: string): Severity | undefined {
+    const counts = this.countsByKey.get(key);
+    return counts && (counts.error > 0 ? 'error' : 'warning');
+  }
+
+  private sorted(): string[] {
+    return (this.order ??= [...this.entries.values()].sort(worstFirst).map(({ finding }) => finding.id));
+  }
+
+  private readonly announceOrder = (): void => {
+    if (isDeepStrictEqual(this.sorted(), this.announcedOrder)) return;
+    this.announcedOrder = this.sorted();
+    this.orderChanges.changed();
+  };
+}
+
+const entryOf = (finding: Finding): Entry => ({
+  finding,
+  keys: [finding.cause, ...finding.affects].map(keyOf),
+  breadth: finding.affects.filter((ref) => !POD.is(ref)).length,
+});

@@ -1,0 +1,75 @@
+// Objects of any other kind, judged by their conditions.
+import { type CustomObject, providerOf } from '../../model/custom.ts';
+import { eventsOf } from '../../model/events.ts';
+import { complaintOf } from '../../model/health/conditions.ts';
+import { healthOf } from '../../model/health/health.ts';
+import type { Model } from '../../model/model.ts';
+import { after, type Fault, GRACE_MS } from '../fault.ts';
+import { named, quote, titled } from '../text.ts';
+
+/** Many operators say Ready=False while they work. These reasons mean that something has gone wrong. */
+const SURE_REASONS = /err|fail|invalid|denied|forbidden|notfound|expired|unauthori|stalled|degraded/i;
+
+export function customFaults(model: Model, resource: CustomObject): Fault[] {
+  const { state, summary } = healthOf(model, resource);
+  if (summary === 'no address yet') return addressFaults(model, resource);
+  const complaint = state === 'failing' && complaintOf(resource);
+  if (!complaint) return [];
+  const { type, reason = '', message, lastTransitionTime = resource.creationTimestamp } = complaint;
+  const provider = providerOf(resource);
+  if (provider) model.needKind(provider);
+
+  // An autoscaler has no metrics for new pods at first, and its workload runs without it.
+  const isAutoscaler = resource.kind === 'HorizontalPodAutoscaler';
+  const isSure = !isAutoscaler && SURE_REASONS.test(`${type} ${reason}`);
+  const evidence = quote(resource, message || `${type}: ${reason}`);
+  const isOrphan = provider && model.isMissing(provider);
+  return [
+    {
+      id: `${resource.key}#condition`,
+      level: isSure
+        ? 'error'
+        : after(model, resource, lastTransitionTime, GRACE_MS.settling, isAutoscaler ? 'warning' : 'error'),
+      isSymptom: true,
+      waitsOn: provider && [provider],
+      aside: { evidence },
+      describe() {
+        const warning = eventsOf(model, resource)?.findLast((event) => event.type === 'Warning');
+        return {
+          title: isOrphan
+            ? `${named(provider)} not found for ${named(resource)}`
+            : titled(`${named(resource)} ${isSure ? 'fails' : 'is not ready'}`, message || reason),
+          cause: resource,
+          evidence: [...evidence, ...quote(resource, warning?.message)],
+          nextSteps: [
+            isOrphan
+              ? 'Create it, or correct the reference.'
+              : "Open its events and its YAML, then its controller's log.",
+          ],
+        };
+      },
+    },
+  ];
+}
+
+/** Some ingress controllers never write an address, so for an Ingress it counts only if a deployer waits for it. */
+function addressFaults(model: Model, resource: CustomObject): Fault[] {
+  const isService = resource.kind === 'Service';
+  return [
+    {
+      id: `${resource.key}#address`,
+      level: isService ? after(model, resource, resource.creationTimestamp, GRACE_MS.slow, 'warning') : 'early',
+      describe() {
+        const warning = eventsOf(model, resource)?.findLast((event) => event.type === 'Warning');
+        return {
+          title: titled(`${named(resource)} has no address`, warning?.message),
+          cause: resource,
+          evidence: quote(resource, warning?.message ?? 'status.loadBalancer is empty'),
+          nextSteps: [
+            `Check that ${isService ? 'a load balancer controller' : 'the controller of its ingress class'} runs and has an address to give.`,
+          ],
+        };
+      },
+    },
+  ];
+}

@@ -1,0 +1,93 @@
+import { eventsOf } from '../../model/events.ts';
+import { CRON_JOB, type CronJob, JOB, type Job } from '../../model/kinds.ts';
+import type { Model } from '../../model/model.ts';
+import { ownedBy, parentsOf } from '../../model/ownership.ts';
+import { conditionOf, isTrue } from '../../model/resource.ts';
+import type { Fault } from '../fault.ts';
+import type { Memory } from '../memory.ts';
+import { named, quote, titled } from '../text.ts';
+import { isGone, keptFault } from './kept.ts';
+import { creationFaults } from './workload.ts';
+
+const FORGOTTEN_JOB_MS = 24 * 3600_000;
+
+/** A Job is over when it has completed, or when a later run of its CronJob has. */
+export function jobStanding(model: Model, job: Job): 'running' | 'failed' | 'over' {
+  if (isTrue(job, 'Complete') || isTrue(job, 'SuccessCriteriaMet')) return 'over';
+  if (!isTrue(job, 'Failed')) return 'running';
+  const cronJob = CRON_JOB.is(job.owner) ? model.get(job.owner) : undefined;
+  if (!CRON_JOB.is(cronJob)) return 'failed';
+  const isLater = (time: string | undefined) => (time ?? '') > (job.creationTimestamp ?? '');
+  const runs = ownedBy(model, cronJob).map((ref) => model.get(ref));
+  const isOutdone = runs.some(
+    (run) => run && isLater(run.creationTimestamp) && (isTrue(run, 'Complete') || isTrue(run, 'Failed')),
+  );
+  return isOutdone || isLater(cronJob.status.lastSuccessfulTime) ? 'over' : 'failed';
+}
+
+export function jobFaults(model: Model, job: Job, memory: Memory): Fault[] {
+  const standing = jobStanding(model, job);
+  if (standing !== 'failed') return standing === 'running' ? creationFaults(model, job) : [];
+  const { reason, message, lastTransitionTime } = conditionOf(job, 'Failed') ?? {};
+  const evidence = quote(job, message ?? reason);
+  const isLate = reason === 'DeadlineExceeded';
+  const isForgotten =
+    parentsOf(model, job).length === 0 && model.isOlderThan(job.context, lastTransitionTime, FORGOTTEN_JOB_MS);
+  const symptom: Fault = {
+    id: `${job.owner?.key ?? job.key}#failed`,
+    level: isForgotten ? 'warning' : 'error',
+    isSymptom: true,
+    aside: { evidence },
+    describe: () => ({
+      title: isLate ? `${named(job)} ran past its deadline` : `${named(job)} failed${reason ? ` (${reason})` : ''}`,
+      cause: job,
+      evidence,
+      nextSteps: [
+        isLate
+          ? 'Find out what it was waiting for, or raise activeDeadlineSeconds.'
+          : 'Its pods are gone, and their logs with them. Run it again with restartPolicy: Never, which keeps failed pods.',
+      ],
+      field: isLate ? { type: 'object', path: ['spec', 'activeDeadlineSeconds'] } : undefined,
+    }),
+  };
+  const remains = memory.of(job);
+  return [remains && isGone(model, remains.pod) ? keptFault(model, job, remains, symptom) : symptom];
+}
+
+export const hasLastRunFailed = ({ status }: CronJob): boolean =>
+  !status.active?.length && (status.lastScheduleTime ?? '') > (status.lastSuccessfulTime ?? '');
+
+/** Speaks only when the Job itself is gone, as with failedJobsHistoryLimit: 0. */
+export function cronJobFaults(model: Model, cronJob: CronJob): Fault[] {
+  const { lastScheduleTime = '', lastSuccessfulTime } = cronJob.status;
+  const runs = ownedBy(model, cronJob).map((ref) => model.placed(ref));
+  if (cronJob.spec.suspend || runs.some((run) => (run?.creationTimestamp ?? '') >= lastScheduleTime)) return [];
+  if (model.coverage({ ...cronJob, group: JOB.group, kind: JOB.kind }) === 'loading') return [];
+  // A successful Job that is deleted at once is not always recorded, so only a failure that was seen counts.
+  const event = eventsOf(model, cronJob)?.findLast(
+    ({ reason, type }) => reason === 'SawCompletedJob' || type === 'Warning',
+  );
+  if (event && event.type !== 'Warning' && !/Failed/.test(event.message)) return [];
+  return [
+    {
+      id: `${cronJob.key}#failed`,
+      level: event ? 'warning' : 'early',
+      isSymptom: true,
+      describe: () => ({
+        title: titled(
+          `The last run of ${named(cronJob)} did not succeed`,
+          event?.type === 'Warning' ? event.message : undefined,
+        ),
+        cause: cronJob,
+        evidence: [
+          ...quote(cronJob, event?.message),
+          ...quote(
+            cronJob,
+            `lastScheduleTime: ${lastScheduleTime}, lastSuccessfulTime: ${lastSuccessfulTime ?? 'none'}`,
+          ),
+        ],
+        nextSteps: ['Its Job is gone. Keep the next one with failedJobsHistoryLimit, or start a run by hand.'],
+      }),
+    },
+  ];
+}

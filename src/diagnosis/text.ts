@@ -1,0 +1,67 @@
+import { ellipsis } from '../model/format.ts';
+import { type Ref, refOf } from '../model/resource.ts';
+import type { Evidence } from './finding.ts';
+
+const MAX_QUOTE_LENGTH = 320;
+const MAX_GIST_LENGTH = 90;
+const MIN_GIST_LENGTH = 25;
+
+/** Drops what differs from one retry to the next: the folding prefix of events, and a controller's scratch directory. */
+export const tidy = (message: string): string =>
+  message
+    .replace('(combined from similar events): ', '')
+    .replace(/\/tmp\/(?:kustomization-\d+|_argocd-repo\/[\w-]+)\/?|<path to cached source>\/?/g, '')
+    .trim();
+
+const oneLine = (text: string): string => text.replace(/rpc error: code = \w+ desc = /g, '').replace(/\s+/g, ' ');
+
+/** Errors are wrapped from the outside in, so a long one keeps its start and, above all, its end. */
+function shorten(text: string): string {
+  if (text.length <= MAX_QUOTE_LENGTH) return text;
+  const line = oneLine(text);
+  if (line.length <= MAX_QUOTE_LENGTH) return line;
+  const headLength = MAX_QUOTE_LENGTH / 4;
+  return `${line.slice(0, headLength)} … ${line.slice(headLength - MAX_QUOTE_LENGTH + 3)}`;
+}
+
+/** The part of a long message that surrounds a match, from the start of a clause. A short message is left whole. */
+export function around(message: string, start: number, length: number): string {
+  if (message.length <= MAX_QUOTE_LENGTH) return message;
+  const earliest = Math.max(0, start - Math.max(0, MAX_QUOTE_LENGTH - length) / 2);
+  const boundary = earliest === 0 ? -1 : message.slice(earliest, start).indexOf(': ');
+  const from = earliest === 0 ? 0 : boundary < 0 ? start : earliest + boundary + 2;
+  return ellipsis(message.slice(from), Math.max(MAX_QUOTE_LENGTH, start - from + length + 1));
+}
+
+/** A message as evidence, cut down to `clause` if that is given. None for an empty message. */
+export function quote(from: Ref, message: string | undefined, clause?: string): Evidence[] {
+  const whole = message?.trim();
+  if (!whole) return [];
+  const text = shorten(clause ?? tidy(whole));
+  return [text === whole ? { from: refOf(from), text } : { from: refOf(from), text, whole }];
+}
+
+/** The innermost clauses of a message, short enough for a title. */
+export function gist(message: string): string {
+  const clauses = oneLine(tidy(message).split('\n', 1)[0] ?? '').split(': ');
+  let text = clauses.pop() ?? '';
+  for (const clause of clauses.toReversed()) {
+    if (text.length >= MIN_GIST_LENGTH && text.length + clause.length > MAX_GIST_LENGTH / 2) break;
+    text = `${ellipsis(clause, MAX_GIST_LENGTH / 2)}: ${text}`;
+  }
+  return ellipsis(text.replace(/[.:\s]+$/, ''), MAX_GIST_LENGTH);
+}
+
+/** `headline: the gist of the message`, or the headline alone. */
+export const titled = (headline: string, message: string | undefined): string =>
+  message?.trim() ? `${headline}: ${gist(message)}` : headline;
+
+/** `Deployment web`: the row beside a title has the namespace. */
+export const named = ({ kind, name }: Pick<Ref, 'kind' | 'name'>): string => `${kind} ${name}`;
+
+/** `a, b and 3 more` */
+export function listed(items: string[], shownCount = 3): string {
+  const parts =
+    items.length > shownCount ? [...items.slice(0, shownCount), `${items.length - shownCount} more`] : items;
+  return parts.length > 1 ? `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}` : parts.join('');
+}
