@@ -55,7 +55,7 @@ function bodyOf(raw: RawObject, kind: Kind): { spec?: object; status?: object } 
   if (adapter) return adapter.trim(raw);
   const shapes = SHAPES.get(kindId(kind));
   if (!shapes) return trimCustom(raw);
-  const status = (pick(raw.status, shapes.status) ?? NONE) as object;
+  const status = pick(raw.status, shapes.status) ?? NONE;
   return { spec: shapes === POD ? podSpecOf(raw, status) : (pick(raw.spec, shapes.spec) as object), status };
 }
 

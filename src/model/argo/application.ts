@@ -50,7 +50,10 @@ interface RawApplication {
   };
 }
 
-const source = fields('repoURL', 'path', 'chart', 'targetRevision', 'ref');
+const source = {
+  ...fields('repoURL', 'path', 'chart', 'targetRevision', 'ref', 'kustomize', 'directory', 'plugin'),
+  helm: fields('valueFiles'),
+};
 const identity = fields('group', 'kind', 'namespace', 'name');
 const revisions = fields('revision', 'revisions');
 

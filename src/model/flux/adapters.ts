@@ -35,6 +35,8 @@ const SPEC = fields(
   ...['suspend', 'interval', 'timeout', 'type', 'url', 'endpoint', 'bucketName', 'ref', 'secretRef', 'path', 'wait'],
   ...['sourceRef', 'sources', 'imageRepositoryRef', 'chartRef', 'chart', 'version', 'dependsOn', 'kubeConfig'],
   ...['targetNamespace', 'releaseName', 'healthChecks', 'image'],
+  // What changes a build, for finding the line at fault.
+  ...['namePrefix', 'nameSuffix', 'images', 'patches', 'components', 'postBuild', 'valuesFrom'],
 );
 
 const STATUS = {
