@@ -51,8 +51,8 @@ export function registerViews(services: Services): vscode.TreeView<unknown>[] {
     gitOps.view.description = [name, isFailingOnly && 'failing only', text && `"${text}"`].filter(Boolean).join(' · ');
     // Rows cut long text short, and this is text that must be read whole.
     const words = status?.state === 'stale' ? `Data is ${statusWords(status)}. ` : '';
-    gitOps.view.message = status?.error && words + status.error;
-    nodes.view.message = words || undefined;
+    gitOps.showMessage(status?.error && words + status.error);
+    nodes.showMessage(words || undefined);
     void vscode.commands.executeCommand('setContext', 'syncsleuth.failingOnly', isFailingOnly);
     void vscode.commands.executeCommand('setContext', 'syncsleuth.filtered', !!text);
   };

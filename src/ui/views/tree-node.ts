@@ -32,6 +32,10 @@ export class TreeNode extends Subject {
     return this.row.id;
   }
 
+  get isOpen(): boolean {
+    return this.isExpanded && !!this.look?.expandable;
+  }
+
   item(): vscode.TreeItem {
     this.lookReaction ??= untracked(() => react(() => this.updateLook()));
     const { label, description, tooltip, icon, state, menu, click, expandable } = this.look as Look;

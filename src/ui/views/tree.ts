@@ -7,6 +7,8 @@ import { TreeNode } from './tree-node.ts';
 const REFRESH_INTERVAL_MS = 220;
 /** Past this, one refresh of the whole view is cheaper than one for each row. */
 const MAX_DIRTY_ROWS = 100;
+/** The editor loses a refresh that reaches it together with our answer about the same row. Then it is sent again. */
+const RESEND_AFTER_MS = 1000;
 
 /** A view whose rows follow the model. */
 export class Tree implements vscode.Disposable {
@@ -14,13 +16,16 @@ export class Tree implements vscode.Disposable {
   private readonly root: TreeNode;
   private readonly refreshes = new vscode.EventEmitter<TreeNode[] | undefined>();
   private readonly dirty = new Set<TreeNode>();
+  /** Open rows that were refreshed, and whose children the editor has yet to ask for. */
+  private readonly unasked = new Set<TreeNode>();
+  private readonly resent = new WeakSet<TreeNode>();
   private pause?: NodeJS.Timeout;
 
   /** Until `isReady`, the editor shows its own progress bar; rows that come then needn't wait for a refresh. */
   constructor(id: string, rows: () => Row[], isReady: () => boolean = () => true) {
     this.root = new TreeNode({ id, look: () => ({ label: id }), children: rows }, undefined, (node) => {
-      this.dirty.add(node);
-      schedule(this.refresh, 'paint');
+      this.resent.delete(node);
+      this.markDirty(node);
     });
     let ready: Promise<unknown> | undefined;
     this.view = vscode.window.createTreeView<TreeNode>(id, {
@@ -29,7 +34,11 @@ export class Tree implements vscode.Disposable {
         onDidChangeTreeData: this.refreshes.event,
         getTreeItem: (node) => node.item(),
         getParent: (node) => (node.parent === this.root ? undefined : node.parent),
-        getChildren: (node) => node?.children() ?? (ready ??= until(isReady)).then(() => this.root.children()),
+        getChildren: async (node = this.root) => {
+          await (ready ??= until(isReady));
+          this.unasked.delete(node);
+          return node.children();
+        },
       },
     });
     this.view.onDidExpandElement(({ element }) => element.onToggled(true));
@@ -43,17 +52,41 @@ export class Tree implements vscode.Disposable {
     if (node !== this.root) await this.view.reveal(node, { focus: true, expand: true });
   }
 
+  /** Setting it counts as a refresh, which would hold up the next real one. */
+  showMessage(message: string | undefined): void {
+    if ((this.view.message || undefined) !== message) this.view.message = message;
+  }
+
   dispose(): void {
     clearTimeout(this.pause);
     this.root.dispose();
     this.view.dispose();
   }
 
+  private markDirty(node: TreeNode): void {
+    this.dirty.add(node);
+    schedule(this.refresh, 'paint');
+  }
+
+  private expectQuestions(nodes: TreeNode[]): void {
+    const expected = nodes.filter((node) => this.view.visible && !this.resent.has(node));
+    if (expected.length === 0) return;
+    for (const node of expected) this.unasked.add(node);
+    setTimeout(() => {
+      for (const node of expected.filter((one) => this.unasked.delete(one))) {
+        this.resent.add(node);
+        this.markDirty(node);
+      }
+    }, RESEND_AFTER_MS).unref();
+  }
+
   private readonly refresh = (): void => {
     if (this.pause || this.dirty.size === 0) return;
     const isCovered = ({ parent }: TreeNode): boolean => !!parent && (this.dirty.has(parent) || isCovered(parent));
     const topmost = [...this.dirty].filter((node) => !isCovered(node));
-    this.refreshes.fire(this.dirty.has(this.root) || topmost.length > MAX_DIRTY_ROWS ? undefined : topmost);
+    const isWhole = this.dirty.has(this.root) || topmost.length > MAX_DIRTY_ROWS;
+    this.expectQuestions(isWhole ? [this.root] : topmost.filter((node) => node.isOpen));
+    this.refreshes.fire(isWhole ? undefined : topmost);
     this.dirty.clear();
     this.pause = setTimeout(() => {
       this.pause = undefined;
