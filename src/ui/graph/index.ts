@@ -1,5 +1,6 @@
+import { registerCommands } from '../commands/register.ts';
 import type { Services } from '../services.ts';
 
 export function registerGraph(services: Services): void {
-  void services;
+  registerCommands(services, ['showGraph', 'showContextGraph'], () => import('./commands.ts'));
 }
