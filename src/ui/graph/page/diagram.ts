@@ -9,7 +9,7 @@ const TONES = ['plain', 'warning', 'error'] as const;
 function arrowheads(): SVGElement {
   const definitions = svg('defs', {});
   for (const tone of TONES) {
-    const size = { markerWidth: 8, markerHeight: 8, refX: 7, refY: 4, markerUnits: 'userSpaceOnUse' };
+    const size = { markerWidth: 8, markerHeight: 8, refX: 1, refY: 4, markerUnits: 'userSpaceOnUse' };
     const marker = svg('marker', { ...size, id: tone, class: tone, orient: 'auto' });
     marker.append(svg('path', { d: 'M0,0L8,4L0,8z' }));
     definitions.append(marker);

@@ -2,6 +2,8 @@ import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Po
 import type { Edge } from '../../../fleet/graph-types.ts';
 
 const MARGIN_PX = 20;
+/** An edge stops this short of its card, and its arrowhead covers the rest. */
+const ARROW_PX = 9;
 
 export type Direction = 'LR' | 'TB';
 
@@ -45,13 +47,15 @@ function arrangeBy(sizeOf: (shape: Shape) => Size, shapes: Shape[], edges: Edge[
     rankalign: 'top',
     align: isAcross ? 'UL' : undefined,
     nodesep: isAcross ? 14 : 20,
-    ranksep: isAcross ? 44 : 36,
+    ranksep: 44,
     edgesep: 10,
     marginx: MARGIN_PX,
     marginy: MARGIN_PX,
   });
   for (const shape of shapes) graph.setNode(shape.id, { width: sizeOf(shape).width, height: sizeOf(shape).height });
-  for (const { from, to } of edges) if (from !== to) graph.setEdge(from, to, {});
+  const places = new Map(shapes.map(({ id }, index) => [id, index]));
+  const inOrder = edges.toSorted((a, b) => (places.get(a.to) ?? 0) - (places.get(b.to) ?? 0));
+  for (const { from, to } of inOrder) if (from !== to) graph.setEdge(from, to, {});
   // Keeping our order, worst first, matters more than a crossing saved.
   if (shapes.length > 0) layout(graph, { disableOptimalOrderHeuristic: true });
 
@@ -77,7 +81,8 @@ function arrangeBy(sizeOf: (shape: Shape) => Size, shapes: Shape[], edges: Edge[
     const bends = (graph.edge(from, to).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
     const reach = (closedSizeAlong(shapes, isAcross) / 2) * (tail.start[along] < head.start[along] ? 1 : -1);
     const lanes = bends.flatMap((bend) => [-reach, reach].map((by) => ({ ...bend, [along]: bend[along] + by })));
-    return curve(reach > 0 ? [tail.end, ...lanes, head.start] : [tail.start, ...lanes, head.end], isAcross);
+    const [start, end] = reach > 0 ? [tail.end, head.start] : [tail.start, head.end];
+    return curve([start, ...lanes, { ...end, [along]: end[along] - Math.sign(reach) * ARROW_PX }], isAcross);
   });
   const extent = (far: (box: Box) => number) => Math.max(0, ...[...boxes.values()].map(far)) + MARGIN_PX;
   const [width, height] = [extent((box) => box.x + box.width), extent((box) => box.y + box.height)];
