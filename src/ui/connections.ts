@@ -70,7 +70,8 @@ async function onOpened(
   const kubeconfig = (restored && fleet.kubeconfig.value) ?? (await fleet.reload());
   if (isRestoringSidebar) return;
   const clusters = fleet.all();
-  for (const { name } of clusters) if (fleet.awaitsSignIn(name)) void runCommand('connect', { context: name });
+  for (const { name } of clusters)
+    if (fleet.awaitsSignIn(name)) void runCommand('connect', { options: { context: name } });
   if (restored || clusters.length > 0) return;
   // A broken kubeconfig is tried as well, so that the user reads what is wrong with it.
   if (kubeconfig.currentContext || kubeconfig.problems.length > 0)

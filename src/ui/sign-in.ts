@@ -34,7 +34,7 @@ export function askAboutNewServer(context: string, server: string): void {
     'warning',
     `SyncSleuth disconnected from ${context}: its server or certificate authority has changed. It now leads to ${server}.`,
     {
-      Connect: () => runCommand('connect', { context }),
+      Connect: () => runCommand('connect', { options: { context } }),
     },
   );
 }

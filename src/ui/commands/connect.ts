@@ -11,7 +11,7 @@ import { type Call, orCancel } from './call.ts';
 
 export async function connect(call: Call): Promise<void> {
   const { fleet } = call.services;
-  const named = call.about.context ?? call.option('context', 'string');
+  const named = call.option('context', 'string');
   const asks = call.isInteractive && named === undefined && !call.options.current;
   const cluster = await fleet.connect(asks ? await pickContext(call.services) : named);
   const answered = until(() => cluster.status().state !== 'connecting' || fleet.find(cluster.name) !== cluster);
@@ -27,9 +27,11 @@ export async function disconnect(call: Call): Promise<void> {
   await call.services.fleet.disconnect((await call.cluster('Disconnect from…')).name);
 }
 
-export async function refresh({ services: { fleet }, about }: Call): Promise<void> {
+export async function refresh({ services: { fleet }, about, options }: Call): Promise<void> {
   await fleet.reload();
-  await Promise.all((about.context ? [fleet.get(about.context)] : fleet.all()).map(({ name }) => fleet.refresh(name)));
+  // Another context's sign-in must not start because of a click on this one's row.
+  const clusters = options.clicked && about.context ? [fleet.get(about.context)] : fleet.all();
+  await Promise.all(clusters.map(({ name }) => fleet.refresh(name)));
 }
 
 /** Chooses the context that holds the members of a GitOps object that deploys to another cluster. */

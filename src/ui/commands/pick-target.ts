@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Cluster } from '../../cluster/cluster.ts';
 import { type Category, candidatesOf } from '../../fleet/candidates.ts';
 import { shownStateOf } from '../../fleet/shown-state.ts';
 import { until } from '../../model/reactive.ts';
@@ -14,6 +15,8 @@ export interface Wanted {
   accepts?: (ref: Ref) => boolean;
   /** A plain target need not exist yet. */
   mayBeMissing?: boolean;
+  /** An item for each context, ahead of the objects. */
+  first?: (cluster: Cluster) => vscode.QuickPickItem & { ref: Ref };
   /** A last item, for a target that can't be listed. */
   orElse?: { label: string; ask(typed: string): Promise<Ref> };
 }
@@ -44,10 +47,12 @@ export async function pickTarget(services: Services, wanted: Wanted, context?: s
       );
     const matches = candidates.values().filter(isMatch).take(MAX_ITEMS).toArray();
     const items = matches.map((ref) => itemOf(services, ref, clusters.length > 1));
-    const { orElse } = wanted;
+    const { first, orElse } = wanted;
+    const heads = first ? clusters.map(first).filter(({ ref }) => isMatch(ref)) : [];
+    items.unshift(...heads.map((head) => ({ ...head, target: () => head.ref })));
     const typed = picker.value;
     if (orElse) items.push({ label: orElse.label, alwaysShow: true, target: () => orElse.ask(typed) });
-    const isEmpty = candidates.length === 0 && !orElse && !picker.busy;
+    const isEmpty = candidates.length === 0 && items.length === 0 && !picker.busy;
     picker.items = isEmpty ? [{ label: 'There is nothing here that this command applies to.' }] : items;
   };
   const load = () => {

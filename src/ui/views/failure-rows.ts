@@ -39,12 +39,16 @@ function notesOn(cluster: Cluster, hasFindings: boolean): Row[] {
   if (connection) return connection;
   if (status.state === 'stale')
     return [
-      noteRow('stale', {
-        label: `${name} is ${statusWords(status)}`,
-        description: status.error,
-        icon: ICONS.stale,
-        click: 'refresh',
-      }),
+      noteRow(
+        'stale',
+        {
+          label: `${name} is ${statusWords(status)}`,
+          description: status.error,
+          icon: ICONS.stale,
+          click: 'refresh',
+        },
+        { context: name },
+      ),
     ];
   if (!cluster.isLoaded()) return [noteRow('loading', { label: `Loading ${name}…`, icon: icon('loading~spin') })];
 

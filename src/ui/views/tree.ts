@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { schedule, until } from '../../model/reactive.ts';
+import { caughtUp, schedule, until } from '../../model/reactive.ts';
 import type { Row } from './row.ts';
 import { TreeNode } from './tree-node.ts';
 
@@ -47,8 +47,11 @@ export class Tree implements vscode.Disposable {
 
   /** Selects the row at the end of a path of row ids, or the deepest that exists. */
   async reveal(path: string[]): Promise<void> {
+    await caughtUp();
     let node = this.root;
     for (const id of path) node = findChild(node, id) ?? node;
+    // The editor can only reveal rows that it has been told of.
+    this.endPause();
     if (node !== this.root) await this.view.reveal(node, { focus: true, expand: true });
   }
 
@@ -61,6 +64,12 @@ export class Tree implements vscode.Disposable {
     clearTimeout(this.pause);
     this.root.dispose();
     this.view.dispose();
+  }
+
+  private endPause(): void {
+    clearTimeout(this.pause);
+    this.pause = undefined;
+    this.refresh();
   }
 
   private markDirty(node: TreeNode): void {
@@ -88,10 +97,7 @@ export class Tree implements vscode.Disposable {
     this.expectQuestions(isWhole ? [this.root] : topmost.filter((node) => node.isOpen));
     this.refreshes.fire(isWhole ? undefined : topmost);
     this.dirty.clear();
-    this.pause = setTimeout(() => {
-      this.pause = undefined;
-      this.refresh();
-    }, REFRESH_INTERVAL_MS);
+    this.pause = setTimeout(() => this.endPause(), REFRESH_INTERVAL_MS);
   };
 }
 
