@@ -15,6 +15,7 @@ import { becomes, inputsOf } from './render/rendering.ts';
 export interface Route {
   checkout: Checkout;
   files: string[];
+  file?: string;
   via?: { deployer: Ref; originIndex: number; usesFiles: boolean };
   /** The live objects whose rollout counts. Reactive, as a new object joins its deployer only once it is applied. */
   objects: () => Ref[];
@@ -63,6 +64,7 @@ export async function routesOfFile(
     const listedBy = objects().length ? [] : touched.flatMap(({ builtBy }) => builtBy);
     return {
       checkout,
+      file: path,
       files: [path, ...listedBy],
       via: { deployer: deployer.id, originIndex, usesFiles: true },
       objects,
@@ -70,7 +72,7 @@ export async function routesOfFile(
   });
   return routes.length
     ? routes
-    : [{ checkout, files: [path], via: nearestTo(path, checkout, deployers), objects: () => [] }];
+    : [{ checkout, file: path, files: [path], via: nearestTo(path, checkout, deployers), objects: () => [] }];
 }
 
 /** For a deployer, the route of all that it builds; for a workload of a HelmRelease, that of the release. */

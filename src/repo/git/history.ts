@@ -18,14 +18,24 @@ export const among = (changed: string[], filesOrFolders: string[]) =>
   changed.filter((file) => filesOrFolders.some((path) => isWithin(file, path)));
 
 /** A revision that applies can still break pods, and then the last good one is the one before. */
-function revisionsOf({ attempted, applied, previous, fetched }: Origin, isUnapplied: boolean) {
-  const [tried, done] = [hashIn((isUnapplied ? fetched : undefined) ?? attempted), hashIn(applied)];
-  return isUnapplied && tried && tried !== done ? [done, tried] : [hashIn(previous), done];
+function revisionsOf(origin: Origin, isOwnFailure: boolean) {
+  const [fetched, attempted, applied] = [origin.fetched, origin.attempted, origin.applied].map(hashIn);
+  // A revision that is only waiting, as for a suspended deployer, has broken nothing yet.
+  const isTried = isOwnFailure || attempted === fetched;
+  return isTried && fetched && fetched !== applied ? [applied, fetched] : [hashIn(origin.previous), applied];
 }
 
-/** The commits between the last good and the failing revision that touch these files. */
-export async function historyOf(checkout: Checkout, origin: Origin, files: string[]): Promise<History | undefined> {
-  const [good, failing] = revisionsOf(origin, hashIn(origin.fetched) !== hashIn(origin.applied));
+/**
+ * The commits between the last good and the failing revision that touch these files. `isOwnFailure` says that the
+ * deployer itself fails, as against something that it has applied.
+ */
+export async function historyOf(
+  checkout: Checkout,
+  origin: Origin,
+  files: string[],
+  isOwnFailure = false,
+): Promise<History | undefined> {
+  const [good, failing] = revisionsOf(origin, isOwnFailure);
   if (!good || !failing) return undefined;
   for (const hash of [good, failing]) {
     if (await checkout.commitOf(hash)) continue;

@@ -47,6 +47,8 @@ export interface Change {
   checkout: Checkout;
   /** Files, or folders that stand for all below them. */
   files: string[];
+  /** The one file that was asked about, if it was a file. */
+  file?: string;
   /** The workspace's files with unsaved edits. */
   unsaved: string[];
 }
@@ -127,7 +129,7 @@ async function traceInCluster(change: Change, delivery: Delivery): Promise<Trace
     return {
       stage: 'unapplied',
       hasFailed: !!failure,
-      text: `Not applied: ${name} ${at(origin.applied)}. ${why}`.trim(),
+      text: `Fetched, but not applied: ${name} ${at(origin.applied)}. ${why}`.trim(),
     };
   }
   if (rollout?.state === 'failing')
@@ -155,6 +157,9 @@ export async function traceChange(change: Change, delivery: Delivery | undefined
   if (unsaved.length) return { stage: 'unsaved', text: `Not saved: ${names(unsaved)}.` };
   const uncommitted = among(await change.checkout.uncommitted(), change.files);
   if (uncommitted.length) return { stage: 'uncommitted', text: `Not committed: ${names(uncommitted)}.` };
+  if (change.file && (await change.checkout.show('HEAD', change.file)) === undefined) {
+    return { stage: 'uncommitted', text: `Not committed: Git ignores ${basename(change.file)} or doesn't track it.` };
+  }
   if (delivery) return traceInCluster(change, delivery);
   const [remote] = change.checkout.remotes();
   if (!remote) return { stage: 'unpushed', text: 'Not pushed: this repository has no remote.' };

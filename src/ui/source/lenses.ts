@@ -42,7 +42,7 @@ function commandsFor(services: Services, ref: Ref, namesObject: boolean): vscode
     arguments: [new Subject({ ref })],
   });
   return [
-    { title: `$(${ICONS[state].id}) ${withoutIcons(words.filter(Boolean).join(' · '))}`, command: '' },
+    { title: `$(${ICONS[state].id})\u00a0${withoutIcons(words.filter(Boolean).join(' · '))}`, command: '' },
     ...(state === 'static' ? [] : [action('Explain', 'explain')]),
     ...(pods.length ? [action('Logs', 'openLogs')] : []),
     action('Reveal', 'reveal'),
@@ -108,7 +108,7 @@ export function showLenses(services: Services): void {
   workspaceOf(services).then(
     (workspace) => {
       const followCauses = () => {
-        workspace.answers.read();
+        void workspace.answers.value;
         for (const cluster of services.fleet.all()) cluster.status();
         refresh();
       };

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import type { Finding } from '../../diagnosis/finding.ts';
@@ -23,13 +24,25 @@ function editedNote({ field }: Finding, { value }: Answer): string[] {
   return isEdited ? [`The file now says ${written}, which is not live yet.`] : [];
 }
 
-async function problemOf(
-  { catalog }: Workspace,
-  finding: Finding,
-  where: string,
-  cause: LiveQuestion[],
-  chain: LiveQuestion[][],
-) {
+/** All that a finding's problem depends on; nothing if it is to have none. Reactive. */
+function inquiryInto(services: Services, workspace: Workspace, id: string) {
+  const { model, diagnosis, fleet, mutes } = services;
+  const version = workspace.answers.value;
+  const finding = diagnosis.get(id);
+  if (!finding || mutes.has(id) || !isLive(services, finding.cause.context)) return undefined;
+  const isInReach = ({ self, deployer }: LiveQuestion) =>
+    [self, deployer].some((one) => reachesWorkspace(workspace.catalog, one));
+  const cause = questionsAbout(model, finding.cause, finding).filter(isInReach);
+  if (!cause.length) return undefined;
+  const chain = finding.chain.map((ref) => questionsAbout(model, ref).filter(isInReach));
+  const status = fleet.get(finding.cause.context).status();
+  const where = finding.cause.context + (status.state === 'live' ? '' : `, ${statusWords(status)}`);
+  return { version, finding, where, cause, chain };
+}
+
+type Inquiry = NonNullable<ReturnType<typeof inquiryInto>>;
+
+async function problemOf({ catalog }: Workspace, { finding, where, cause, chain }: Inquiry) {
   const answer = await ask(catalog, cause);
   if (!answer.sure) return undefined;
   const location = locationOf(answer.sure);
@@ -44,7 +57,7 @@ async function problemOf(
 
   const links = finding.chain.map(async (ref, index) => {
     const { sure } = await ask(catalog, chain[index] ?? []);
-    const text = index === finding.chain.length - 1 ? `${describe(ref)} is the cause` : `${describe(ref)} leads to it`;
+    const text = index === finding.chain.length - 1 ? `${describe(ref)} is the cause` : `${describe(ref)} is affected`;
     return new vscode.DiagnosticRelatedInformation(sure ? locationOf(sure) : location, text);
   });
   const others = answer.places.filter((place) => place !== answer.sure).map(locationOf);
@@ -57,7 +70,6 @@ async function problemOf(
 
 /** Puts each finding that maps to a line on that line, for as long as it lasts. */
 export function showProblems(services: Services): void {
-  const { model, diagnosis, fleet, mutes } = services;
   const collection = vscode.languages.createDiagnosticCollection('SyncSleuth');
   const problems = new Map<string, Problem>();
   const reactions = new Map<string, Reaction>();
@@ -79,23 +91,16 @@ export function showProblems(services: Services): void {
   }
 
   function follow(workspace: Workspace, id: string): Reaction {
-    let latest = 0;
+    let latest: Inquiry | undefined;
     const reaction: Reaction = new Reaction(() => {
-      const run = ++latest;
-      workspace.answers.read();
-      const finding = diagnosis.get(id);
-      if (!finding || mutes.has(id) || !isLive(services, finding.cause.context)) return set(id, undefined);
-      const isInReach = ({ self, deployer }: LiveQuestion) =>
-        [self, deployer].some((one) => reachesWorkspace(workspace.catalog, one));
-      const cause = questionsAbout(model, finding.cause, finding).filter(isInReach);
-      if (!cause.length) return set(id, undefined);
-
-      const chain = finding.chain.map((ref) => questionsAbout(model, ref).filter(isInReach));
-      const status = fleet.get(finding.cause.context).status();
-      const where = finding.cause.context + (status.state === 'live' ? '' : `, ${statusWords(status)}`);
-      const isCurrent = () => run === latest && reactions.get(id) === reaction;
+      const inquiry = inquiryInto(services, workspace, id);
+      // Statuses flicker far more often than they change an answer.
+      if (isDeepStrictEqual(inquiry, latest)) return;
+      latest = inquiry;
+      if (!inquiry) return set(id, undefined);
+      const isCurrent = () => inquiry === latest && reactions.get(id) === reaction;
       oneAtATime(async () => {
-        const problem = isCurrent() ? await problemOf(workspace, finding, where, cause, chain) : undefined;
+        const problem = isCurrent() ? await problemOf(workspace, inquiry) : undefined;
         if (isCurrent()) set(id, problem);
       }).catch((error: Error) => services.log.error(error));
     }, 'views');
@@ -104,7 +109,7 @@ export function showProblems(services: Services): void {
   }
 
   function followAll(workspace: Workspace) {
-    const ids = new Set(diagnosis.ids());
+    const ids = new Set(services.diagnosis.ids());
     for (const [id, reaction] of reactions) {
       if (ids.has(id)) continue;
       reaction.dispose();

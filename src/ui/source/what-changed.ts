@@ -37,7 +37,7 @@ export async function whatChanged(services: Services, finding: Finding): Promise
   const histories = catalog.checkouts.map(async (checkout) => {
     const own = files.filter((file) => isWithin(file, checkout.root));
     for (const origin of own.length ? origins.filter(({ url }) => catalog.checkoutsOf(url).includes(checkout)) : []) {
-      const history = await historyOf(checkout, origin, own);
+      const history = await historyOf(checkout, origin, own, !!question.self?.origins.includes(origin));
       if (history) return [{ checkout, ...history }];
     }
     return [];

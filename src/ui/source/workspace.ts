@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Changes, shallowRef } from '../../model/reactive.ts';
+import { shallowRef } from '../../model/reactive.ts';
 import type { Ref } from '../../model/resource.ts';
 import { Catalog } from '../../repo/catalog.ts';
 import { deployerAt, deployersIn, type LiveDeployer, reachesWorkspace } from '../../repo/live.ts';
@@ -13,8 +13,8 @@ const SETTLE_MS = 150;
 
 /** Keeps a catalog in step with the editor's folders, documents and repositories. */
 export class Workspace {
-  /** Answers from the catalog may have changed. */
-  readonly answers = new Changes();
+  /** Goes up when answers from the catalog may have changed. */
+  readonly answers = shallowRef(0);
   /** Goes up when something is edited, saved, committed or pushed. */
   readonly version = shallowRef(0);
   catalog: Catalog;
@@ -62,7 +62,7 @@ export class Workspace {
     if (uri.scheme !== 'file' || uri.path.includes('/.git/') || !this.catalog.changed(uri.fsPath, how)) return;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
-      this.answers.changed();
+      this.answers.value++;
       this.version.value++;
     }, SETTLE_MS);
   }
@@ -70,7 +70,7 @@ export class Workspace {
   private refresh(): void {
     const before = this.catalog;
     this.catalog = this.currentCatalog();
-    if (this.catalog !== before) this.answers.changed();
+    if (this.catalog !== before) this.answers.value++;
     this.version.value++;
   }
 

@@ -92,9 +92,15 @@ describe('what changed', () => {
     assert.deepEqual(await commits({ fetched: failing, attempted: good, applied: failing, previous: good }), expected);
   });
 
+  it("doesn't blame a revision that has not been tried", async () => {
+    assert.deepEqual(await commits({ fetched: HASH, attempted: failing, applied: failing, previous: good }), [
+      ['Change a setting', [repo.path('app/app.conf')]],
+    ]);
+  });
+
   it('asks for a fetch where the clone lacks a revision, and says nothing without a good one', async () => {
     assert.match(
-      (await historyOf(repo.checkout, { fetched: HASH, applied: good }, files)).note,
+      (await historyOf(repo.checkout, { fetched: HASH, applied: good }, files, true)).note,
       /lacks 3f2a91c\. Fetch/,
     );
     assert.equal(await historyOf(repo.checkout, { fetched: failing, attempted: failing }, files), undefined);
@@ -147,6 +153,13 @@ describe('tracing a change', () => {
     assert.equal(await stage({ ...applied, rollout: { state: 'progressing', text: '1/3' } }), 'rollingOut');
     assert.equal(await stage({ ...applied, rollout: { state: 'failing', text: 'No image' } }), 'rollingOut, failed');
     assert.equal(await stage({ ...applied, isSuspended: true }), 'live');
+  });
+
+  it("doesn't call a file live that Git ignores", async () => {
+    repo.commit('Ignore', { '.gitignore': 'local.yaml', 'local.yaml': web() });
+    const file = repo.path('local.yaml');
+    const { stage } = await traceChange({ checkout: repo.checkout, files: [file], file, unsaved: [] }, undefined);
+    assert.equal(stage, 'uncommitted');
   });
 
   it('is not held up by unpushed commits to other files', async () => {
