@@ -150,6 +150,7 @@ describe('the source of a failure', () => {
     const versions = await until('the diff', () =>
       editor.evaluate(async ({ window, workspace }) => {
         const { original, modified } = window.tabGroups.activeTabGroup.activeTab.input;
+        if (!original) return undefined;
         return Promise.all([original, modified].map(async (uri) => (await workspace.openTextDocument(uri)).getText()));
       }),
     );
@@ -234,6 +235,25 @@ describe('the source of a failure', () => {
       'a problem on the entry',
       async () => (await problems()).map(repo.show).join() === 'apps/base/kustomization.yaml: - wroker.yaml',
     );
+  });
+
+  it('offers each place where several fit', async () => {
+    const loose = deployment({ name: `loose-${namespace}`, namespace, replicas: 0 });
+    repo.write({ 'drafts/a.yaml': loose, 'drafts/b.yaml': loose });
+    await cluster.apply(loose);
+    const isAmbiguous = ({ message }) => /Several lines fit .*: drafts\/a.yaml:\d+, drafts\/b.yaml/.test(message);
+    await until('both files', () =>
+      editor.execute('syncsleuth.goToSource', targetOf(loose)).then(() => false, isAmbiguous),
+    );
+
+    const done = editor.execute('syncsleuth.goToSource');
+    await editor.page.getByPlaceholder('Go to the source of').fill(loose.metadata.name);
+    await editor.pick(loose.metadata.name);
+    await until('the choice', async () => /drafts\/b.yaml/.test(JSON.stringify(await editor.picks())));
+    await screenshot('choice');
+    await editor.pick(/drafts\/b.yaml/);
+    await done;
+    assert.deepEqual(await selection(), [repo.path('drafts/b.yaml'), loose.metadata.name]);
   });
 
   it("names a repository that isn't open, and its page", async () => {
