@@ -1,6 +1,6 @@
 // What a rule says about one object. Faults with the same id make one finding.
 import type { Model } from '../model/model.ts';
-import type { Ref } from '../model/resource.ts';
+import type { Ref, Resource } from '../model/resource.ts';
 import type { Evidence, FieldAtFault, Remedy, Severity } from './finding.ts';
 
 /** `early` is what may still be normal. It shows only if it explains a symptom that nothing surer explains. */
@@ -71,6 +71,10 @@ export const after = (
   graceMs: number,
   level: Level = 'error',
 ): Level => (model.isOlderThan(ref.context, since, graceMs) ? level : 'early');
+
+/** A status can be older than its object, as after a restore from backup. */
+export const sinceCreation = ({ creationTimestamp = '' }: Resource, time = ''): string =>
+  time > creationTimestamp ? time : creationTimestamp;
 
 /** Stands in while the evidence loads, so that the symptoms above don't show meanwhile. */
 export const pending = (id: string): Fault => ({ id: `${id}#pending`, level: 'early', describe: () => undefined });

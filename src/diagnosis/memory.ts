@@ -3,10 +3,12 @@ import type { Pod } from '../model/kinds.ts';
 import { Changes } from '../model/reactive.ts';
 import { keyOf, type Ref } from '../model/resource.ts';
 import type { Description } from './fault.ts';
+import type { Severity } from './finding.ts';
 
 /** What was known of a fault when its last pod went or recovered. */
 export interface Remains {
   id: string;
+  severity: Severity;
   description: Description;
   pod: Pod;
   endedAt: string;

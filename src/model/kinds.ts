@@ -40,6 +40,7 @@ const probe = {
 
 const containerInDetail = {
   ...container,
+  terminationMessagePolicy: true,
   livenessProbe: probe,
   readinessProbe: probe,
   startupProbe: probe,

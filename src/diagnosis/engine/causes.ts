@@ -35,7 +35,7 @@ export class Causes {
     }
   }
 
-  *explainersOf(key: string): Iterable<Cause> {
+  *explainersOf(key: string): Generator<Cause> {
     for (const index of [this.explainers.firm, this.explainers.symptom]) {
       for (const id of index.get(key)) {
         const cause = this.byId.get(id);

@@ -10,6 +10,7 @@ export const ARGO_PATTERNS: Pattern[] = [
         'Check the pods of argocd-repo-server, and the DNS and network policies between it and the application controller.',
       ],
       sharedId: `${context}|repo-server#download`,
+      isSymptom: true,
     }),
   ],
   [

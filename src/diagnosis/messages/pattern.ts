@@ -15,6 +15,8 @@ export interface Meaning {
   sharedId?: string;
   /** Something that must exist or answer. If it is failing, or whatever makes it is, that is the deeper cause. */
   needs?: Ref;
+  /** It gives way to a GitOps controller that is down. */
+  isSymptom?: boolean;
   /** It often passes by itself within seconds. */
   mayPass?: boolean;
 }
@@ -38,7 +40,8 @@ export function interpret(patterns: Pattern[], whole: string | undefined, subjec
     if (!match) continue;
     const groups = Array.from({ length: match.length + 4 }, (_, index) => match[index + 1] ?? '') as Groups;
     const meaning = meaningOf(groups, subject, message);
-    return { ...meaning, clause: meaning.clause ?? around(message, match.index, match[0].length) };
+    const field = meaning.field?.type === 'build' ? { ...meaning.field, message: whole ?? '' } : meaning.field;
+    return { ...meaning, field, clause: meaning.clause ?? around(message, match.index, match[0].length) };
   }
   return undefined;
 }

@@ -9,7 +9,7 @@ import { healthOf } from '../../model/health/health.ts';
 import type { Model } from '../../model/model.ts';
 import { memberContextOf } from '../../model/ownership.ts';
 import { type Condition, type Ref, refOf, type Resource } from '../../model/resource.ts';
-import { after, type Fault, GRACE_MS } from '../fault.ts';
+import { after, type Fault, GRACE_MS, sinceCreation } from '../fault.ts';
 import type { Remedy } from '../finding.ts';
 import type { Memory } from '../memory.ts';
 import { APPLY_PATTERNS } from '../messages/apply.ts';
@@ -162,7 +162,11 @@ function healthFault(model: Model, application: Application): Fault | undefined 
   const said = isWaiting ? operationState?.message : health.message;
   return {
     id: `${application.key}#health`,
-    level: isDegraded ? 'error' : since ? after(model, application, since, GRACE_MS.verySlow, 'warning') : 'early',
+    level: isDegraded
+      ? 'error'
+      : since
+        ? after(model, application, sinceCreation(application, since), GRACE_MS.verySlow, 'warning')
+        : 'early',
     isSymptom: true,
     waitsOnMembers: true,
     aside: isWaiting

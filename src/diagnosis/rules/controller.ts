@@ -1,10 +1,11 @@
 // A GitOps controller that is down leaves the conditions of its objects frozen, mostly at green.
 import { type Adapter, ADAPTERS, adapterFor } from '../../model/gitops.ts';
+import { healthOf } from '../../model/health/health.ts';
 import { DEPLOYMENT, STATEFUL_SET } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import { podsOf } from '../../model/ownership.ts';
 import { isFinished } from '../../model/pod-status.ts';
-import { byName, conditionOf, isTrue, type Kind, type Resource } from '../../model/resource.ts';
+import { byName, conditionOf, type Kind, type Resource } from '../../model/resource.ts';
 import { after, type Fault, GRACE_MS } from '../fault.ts';
 import { quote } from '../text.ts';
 import { podFaults } from './pod/pod.ts';
@@ -56,12 +57,14 @@ export function controllerFaults(model: Model, workload: Resource): Fault[] {
   );
   const isServing =
     pods.length > 0
-      ? pods.some((pod) => isTrue(pod, 'Ready') && !failing.includes(pod))
+      ? pods.some((pod) => healthOf(model, pod).state === 'healthy' && !failing.includes(pod))
       : workload.status.readyReplicas;
   if (isServing) return [];
   const isScaledDown = workload.spec.replicas === 0;
   const since =
-    conditionOf(workload, 'Available')?.lastTransitionTime ?? pods[0]?.creationTimestamp ?? workload.creationTimestamp;
+    conditionOf(workload, 'Available')?.lastTransitionTime ??
+    pods.map((pod) => pod.creationTimestamp).sort()[0] ??
+    workload.creationTimestamp;
   if (!isScaledDown && failing.length === 0 && after(model, workload, since, GRACE_MS.settling) === 'early') return [];
 
   const victims = duty.kinds

@@ -19,11 +19,11 @@ export function isGone(model: Model, pod: Pod): boolean {
 }
 
 /** The fault of a pod that is gone, under the same id, in the place of the symptom that it left behind. */
-export function keptFault(model: Model, holder: Ref, { id, description }: Remains, symptom?: Fault): Fault {
+export function keptFault(model: Model, holder: Ref, { id, severity, description }: Remains, symptom?: Fault): Fault {
   return {
     ...symptom,
     id,
-    level: symptom?.level ?? 'error',
+    level: symptom?.level ?? severity,
     isSymptom: true,
     describe: () => ({
       ...withSymptom(description, symptom),

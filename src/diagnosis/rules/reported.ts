@@ -43,7 +43,7 @@ export function faultFrom(model: Model, complaint: Complaint): Fault {
     id: meaning?.sharedId ?? complaint.id,
     level: meaning?.mayPass && since ? after(model, from, since, GRACE_MS.missing) : 'error',
     rank: meaning ? 1 : 0,
-    isSymptom: waitsOn.length > 0,
+    isSymptom: waitsOn.length > 0 || meaning?.isSymptom,
     waitsOn,
     aside: { evidence },
     describe() {

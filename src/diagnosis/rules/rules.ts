@@ -71,7 +71,9 @@ export function faultsOf(model: Model, resource: Resource, memory: Memory): Faul
 
 export function describeSafely(model: Model, resource: Resource, fault: Fault): Description | undefined {
   try {
-    return fault.describe();
+    const description = fault.describe();
+    if (description?.evidence.length !== 0) return description;
+    return { ...description, evidence: quote(resource, healthOf(model, resource).summary || 'It gives no message') };
   } catch (error) {
     return inOwnWords(model, resource, error);
   }

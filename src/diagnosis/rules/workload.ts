@@ -86,6 +86,7 @@ function stallFault(model: Model, workload: Resource, memory: Memory): Fault | u
     id: `${workload.key}#rollout`,
     level,
     isSymptom: true,
+    aside: { evidence },
     describe: () => ({
       title: ROLLOUT.is(workload)
         ? titled(`Rollout ${workload.name} ${workload.status.abort ? 'was aborted' : 'is degraded'}`, message)

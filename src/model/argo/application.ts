@@ -74,7 +74,11 @@ export const APPLICATION = defineKind<RawApplication>('argoproj.io', 'Applicatio
 
 export type Application = ResourceOf<typeof APPLICATION>;
 
-export const isAutoSyncPaused = ({ spec }: Application): boolean => spec.syncPolicy?.automated?.enabled === false;
+/** Before Argo CD 3.1, pausing removes `automated` and keeps it in this annotation. */
+export const SAVED_AUTO_SYNC = 'syncsleuth/paused-auto-sync';
+
+export const isAutoSyncPaused = ({ spec, annotations }: Application): boolean =>
+  spec.syncPolicy?.automated ? spec.syncPolicy.automated.enabled === false : SAVED_AUTO_SYNC in annotations;
 
 export const isSyncing = ({ status }: Application): boolean =>
   status.operationState?.phase === 'Running' || status.operationState?.phase === 'Terminating';

@@ -1,6 +1,6 @@
 import type { Health } from '../health/health.ts';
 import { type Condition, conditionOf, isTrue } from '../resource.ts';
-import { EXTENSIONS_GROUP, type FluxObject, NOTIFICATION_GROUP, OPERATOR_GROUP } from './types.ts';
+import { EXTENSIONS_GROUP, type FluxObject, IMAGE_GROUP, NOTIFICATION_GROUP, OPERATOR_GROUP } from './types.ts';
 
 export function isSuspended({ group, spec, annotations }: FluxObject): boolean {
   const usesAnnotation = group === OPERATOR_GROUP || group === EXTENSIONS_GROUP;
@@ -73,7 +73,7 @@ export function fluxHealth(resource: FluxObject): Health {
 
   const ready = conditionOf(resource, 'Ready');
   const error = errorOf(resource);
-  if (error?.reason === 'DependencyNotReady')
+  if (error?.reason === 'DependencyNotReady' && resource.group !== IMAGE_GROUP)
     return { state: 'progressing', summary: 'waiting for a dependency', message: error.message };
   if (error) {
     const summary = [error.reason ?? 'not ready', isTrue(resource, 'Stalled') && 'stalled'].filter(Boolean).join(', ');

@@ -500,13 +500,11 @@ describe('pod faults', () => {
 
     it("allows the probe's own budget, then warns, then fails", () => {
       const world = new World(unready(70)).none();
-      world
-        .wait(15)
-        .only({
-          severity: 'warning',
-          title: 'Readiness probe of container main fails (HTTP 503)',
-          field: inContainer('readinessProbe'),
-        });
+      world.wait(15).only({
+        severity: 'warning',
+        title: 'Readiness probe of container main fails (HTTP 503)',
+        field: inContainer('readinessProbe'),
+      });
       world.wait(5 * MINUTE).only({ severity: 'error' });
     });
 

@@ -4,7 +4,7 @@ import type { FluxObject } from '../../../model/flux/types.ts';
 import { isDeployer } from '../../../model/gitops.ts';
 import type { Model } from '../../../model/model.ts';
 import { type Condition, conditionOf, isTrue } from '../../../model/resource.ts';
-import { after, type Fault, GRACE_MS } from '../../fault.ts';
+import { after, type Fault, GRACE_MS, sinceCreation } from '../../fault.ts';
 import type { Memory } from '../../memory.ts';
 import { named, quote, titled } from '../../text.ts';
 import { controllerNameFor } from '../controller.ts';
@@ -59,7 +59,7 @@ function progressFaults(model: Model, object: FluxObject): Fault[] {
   const ready = conditionOf(object, 'Ready');
   if (ready?.status === 'True') return [];
   const waitsOnMembers = isCheckingHealth(object) || object.spec.wait || object.kind === 'HelmRelease';
-  const since = ready?.lastTransitionTime ?? object.creationTimestamp;
+  const since = sinceCreation(object, ready?.lastTransitionTime);
   if (waitsOnMembers && model.isOlderThan(object.context, since, GRACE_MS.podStart)) needMembers(model, object);
   return [
     {

@@ -10,13 +10,18 @@ import { listed, named, quote, titled } from '../../text.ts';
 import { needMembers, remoteStep } from '../members.ts';
 import { reconcileRemedy } from './own.ts';
 
-type Named = Pick<Ref, 'kind' | 'namespace' | 'name'>;
+type Named = Pick<Ref, 'kind' | 'namespace' | 'name'> & { entry: string };
 
 /** Flux 2.2 lists every innocent object too, as Unknown. */
 function namedIn(message: string): Named[] {
-  const entries = [...message.matchAll(/(\w+)\/(?:([\w.-]+)\/)?([\w.:-]+) status: '(\w+)'/g)];
+  const entries = [...message.matchAll(/(\w+)\/(?:([\w.-]+)\/)?([\w.:-]+) status: '(\w+)'(?:: [^,\]]*)?/g)];
   const known = entries.filter((entry) => entry[4] !== 'Unknown');
-  return (known.length > 0 ? known : entries).map(([, kind = '', namespace, name = '']) => ({ kind, namespace, name }));
+  return (known.length > 0 ? known : entries).map(([entry, kind = '', namespace, name = '']) => ({
+    kind,
+    namespace,
+    name,
+    entry,
+  }));
 }
 
 /** The message gives no group: that comes from the inventory, the health checks or the kinds that we know. */
@@ -45,8 +50,8 @@ export function healthCheckFault(model: Model, deployer: FluxObject, { message =
   const evidence = quote(
     deployer,
     message,
-    message.replace(/,? ?\w+\/[\w./:-]+ status: 'Unknown'(: [^,\]]*)?/g, (entry) =>
-      objects.some(({ name }) => entry.includes(`/${name} `)) ? entry : '',
+    message.replace(/\[[^]*\]/, (list) =>
+      objects.length > 0 ? `[${objects.map(({ entry }) => entry).join(', ')}]` : list,
     ),
   );
   return {

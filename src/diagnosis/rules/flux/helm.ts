@@ -84,7 +84,9 @@ export function releaseFault(model: Model, release: FluxObject, error: Condition
       return withSymptom(rolledBack ?? own(), symptom);
     },
   };
-  return remains && (remediated || hook) && isGone(model, remains.pod)
+  return remains &&
+    (remediated || hook || conditionOf(release, 'Ready')?.status === 'Unknown') &&
+    isGone(model, remains.pod)
     ? keptFault(model, release, remains, symptom)
     : symptom;
 }

@@ -50,8 +50,8 @@ export function describeEnding(subject: PodCase, status: ContainerStatus, ending
     restartCount > 0 && counted(restartCount, 'restart'),
     state?.waiting?.reason,
   ];
-  // With terminationMessagePolicy FallbackToLogsOnError, a run's message is the end of its log.
-  const lastWords = quote(pod, message).map((one) => (neverRan ? one : { ...one, isLog: true }));
+  const isLog = !neverRan && subject.container(name)?.terminationMessagePolicy === 'FallbackToLogsOnError';
+  const lastWords = quote(pod, message).map((one) => (isLog ? { ...one, isLog } : one));
   return {
     title: verdict.title,
     cause: subject.workload,

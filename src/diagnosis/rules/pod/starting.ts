@@ -1,7 +1,7 @@
 // A pod that has a node and no failing container, but does not get as far as running.
 import type { KubeEvent } from '../../../model/events.ts';
 import { isWorkloadKind, NODE, POD } from '../../../model/kinds.ts';
-import { childrenOf, deployerOf, nodeOf } from '../../../model/ownership.ts';
+import { childrenOf, managersOf, nodeOf } from '../../../model/ownership.ts';
 import { containerStatusesOf, podColumns } from '../../../model/pod-status.ts';
 import { isTrue, keyOf, type Ref, refOf } from '../../../model/resource.ts';
 import { after, type Fault, GRACE_MS, pending } from '../../fault.ts';
@@ -152,9 +152,11 @@ const MAX_SIBLINGS = 30;
 
 /** The other workloads of its deployer in its namespace, unless they are too many to be one application. */
 function siblingsOf({ model, workload }: PodCase): Ref[] {
-  const deployer = deployerOf(model, workload);
-  const siblings = (deployer ? childrenOf(model, deployer) : []).filter(
-    (member) => isWorkloadKind(member) && member.namespace === workload.namespace && keyOf(member) !== keyOf(workload),
-  );
+  const siblings = managersOf(model, workload)
+    .flatMap((deployer) => childrenOf(model, deployer))
+    .filter(
+      (member) =>
+        isWorkloadKind(member) && member.namespace === workload.namespace && keyOf(member) !== keyOf(workload),
+    );
   return siblings.length > MAX_SIBLINGS ? [] : siblings;
 }
