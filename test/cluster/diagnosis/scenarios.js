@@ -128,7 +128,7 @@ export const SCENARIOS = {
     expected: {
       title: 'Secret db not found',
       cause: 'Deployment a',
-      evidence: /secret "db" not found/,
+      evidence: /secrets? "db" not found/,
       affectedCount: 5,
     },
   },
