@@ -18,10 +18,13 @@ export function drawGroup(sketch: Sketch, parent: Keyed | undefined, group: Fold
     for (const ref of all) if (all.length <= maxUnfolded || sketch.toggled.get(ref.key)) sketch.draw(ref);
     const refs = all.filter((ref) => !sketch.drawn.has(ref.key) && !sketch.folded.has(ref.key));
     const [first] = refs;
-    if (!first) continue;
     const id = `${sort} ${group.id} ${parent?.key ?? ''}`;
-    sketch.fold({ ...group, id, refs });
-    if (parent) sketch.link(parent.key, id, sketch.sharedSeverity(parent, first));
+    if (!first) continue;
+    if (refs.length === 1 && maxUnfolded > 0) sketch.draw(first);
+    else {
+      sketch.fold({ ...group, id, refs });
+      if (parent) sketch.join(parent, first, id);
+    }
   }
 }
 
@@ -45,9 +48,10 @@ export function drawBranch(sketch: Sketch, ref: Keyed, isFocus: boolean, isOnPat
 
   const hidden = below.filter(isHidden);
   const isOpen = sketch.toggled.get(ref.key) ?? (isFocus || (isOnPath && !isDeployer(ref)));
-  if (hidden.length > 0 || sketch.toggled.has(ref.key)) {
+  if (hidden.length > 0 || sketch.toggled.get(ref.key)) {
     card.isOpen = isOpen;
-    card.count = counted(hidden.length, hidden.length > 0 && pods.length === below.length ? 'pod' : 'object');
+    const noun = pods.length === below.length ? 'pod' : 'object';
+    card.count = hidden.length < below.length ? `${hidden.length} more` : counted(hidden.length, noun);
   }
   if (isOpen) {
     const most = isFocus ? MAX_UNFOLDED.workloads : 1;

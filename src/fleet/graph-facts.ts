@@ -28,6 +28,8 @@ export const isOrigin = (ref: Ref): boolean => ref.group === ORIGIN_GROUP;
 export interface Facts {
   state: State;
   summary: string;
+  revision?: string;
+  message?: string;
   severity?: Severity;
   sources: Keyed[];
   dependencies: Keyed[];
@@ -43,11 +45,13 @@ function factsOf(parts: Parts, ref: Ref): Facts {
   const { model, diagnosis } = parts;
   const resource = model.get(ref);
   const adapter = resource && adapterFor(resource);
-  const { state, summary } = shownStateOf(parts, ref);
+  const { state, summary, message } = shownStateOf(parts, ref);
   const workload = POD.is(resource) && workloadOf(model, ref);
   return {
     state,
-    summary: [summary, adapter?.revision(resource as Resource)].filter(Boolean).join(' · '),
+    summary,
+    revision: adapter?.revision(resource as Resource),
+    message: state === 'healthy' ? undefined : message,
     severity: diagnosis.severityOf(ref),
     sources: resource ? sourcesOf(model, resource).map(keyed) : [],
     dependencies: adapter?.dependencies(resource as Resource).map(keyed) ?? [],

@@ -42,8 +42,9 @@ export function drawPath(sketch: Sketch, path: Keyed[], finding: Finding): void 
     if (middle && index + 1 === KEPT_AT_EACH_END) {
       const fold = `between ${before} ${id}`;
       sketch.fold({ id: fold, refs: middle, noun: 'object', caption: 'Along the way' });
-      sketch.link(id, fold, finding.severity);
-      sketch.link(fold, before, finding.severity);
+      const runsUpstream = sketch.leadsTo(middle[0]?.key, before);
+      sketch.link(runsUpstream ? id : before, fold, finding.severity);
+      sketch.link(fold, runsUpstream ? before : id, finding.severity);
     } else sketch.step(before, id, finding.severity);
   }
   if (!sketch.findings.has(finding.id)) sketch.markCause(finding);

@@ -1,6 +1,6 @@
 // The objects, folds and paths chosen for a graph, and the cards and edges that they make.
 import type { Finding, Severity } from '../diagnosis/finding.ts';
-import { counted } from '../model/format.ts';
+import { counted, ellipsis } from '../model/format.ts';
 import { isDeployer } from '../model/gitops.ts';
 import { POD } from '../model/kinds.ts';
 import { describe, isKind, keyOf } from '../model/resource.ts';
@@ -9,6 +9,7 @@ import type { Card, Edge, Item } from './graph-types.ts';
 import type { State } from './shown-state.ts';
 
 const MAX_ITEMS = 2000;
+const MAX_MESSAGE_LENGTH = 600;
 const WORST_FIRST: State[] = [
   ...(['failing', 'warning', 'stale', 'unknown', 'loading'] as const),
   ...(['progressing', 'healthy', 'suspended', 'static'] as const),
@@ -42,11 +43,12 @@ export class Sketch {
   draw(ref: Keyed): Card {
     let card = this.cards.get(ref.key);
     if (card) return card;
-    const { summary, state } = this.facts.of(ref);
+    const { summary, state, revision, message } = this.facts.of(ref);
     const caption = [ref.kind, ref.namespace, ref.context !== this.context && ref.context].filter(Boolean).join(' · ');
     card = isOrigin(ref)
       ? { id: ref.key, type: 'origin', label: ref.name, state, caption, summary, tooltip: describe(ref) }
-      : { ...this.itemOf(ref), type: 'object', caption, summary: summary || (state === 'static' ? '' : state) };
+      : { ...this.itemOf(ref), type: 'object', caption, summary: summary || (revision ?? '') };
+    if (message) card.tooltip += `\n${ellipsis(message, MAX_MESSAGE_LENGTH)}`;
     this.drawn.set(ref.key, ref);
     this.cards.set(ref.key, card);
     return card;
@@ -78,15 +80,26 @@ export class Sketch {
     this.cards.set(id, { id, type: 'fold', label, state, caption, summary, tooltip, revision, isOpen, items });
   }
 
-  link(from: string, to: string, severity?: Severity): void {
-    if (!this.links.has(`${from}\n${to}`)) this.links.set(`${from}\n${to}`, { from, to, severity });
+  link(from: string, to: string, severity?: Severity): Edge {
+    const edge = this.links.get(`${from}\n${to}`) ?? { from, to, severity };
+    this.links.set(`${from}\n${to}`, edge);
+    return edge;
+  }
+
+  /** From an object to one that it leads to, or to the fold that has that one in it. */
+  join(upper: Keyed, lower: Keyed, id = lower.key): void {
+    this.link(upper.key, id, this.sharedSeverity(upper, lower)).isDependency = this.dependsOn(lower, upper);
   }
 
   /** A step towards a root cause, which may run against an arrow: from a dependent to its dependency. */
   step(from: string, to: string, severity: Severity): void {
-    const ref = this.drawn.get(from);
-    if (ref && this.above(ref).some(({ key }) => key === to)) this.link(to, from, severity);
+    if (this.leadsTo(to, from)) this.link(to, from, severity);
     else this.link(from, to, severity);
+  }
+
+  leadsTo(upper: string | undefined, drawn: string): boolean {
+    const ref = this.drawn.get(drawn);
+    return !!ref && this.above(ref).some(({ key }) => key === upper);
   }
 
   markCause(finding: Finding): void {
@@ -102,28 +115,24 @@ export class Sketch {
     return [...dependencies, ...parents, ...sources];
   };
 
+  edges(): Edge[] {
+    for (const ref of this.drawn.values())
+      for (const upper of this.above(ref))
+        if (this.drawn.has(upper.key) && (this.dependsOn(ref, upper) || !this.isImplied(upper, ref)))
+          this.join(upper, ref);
+    return [...this.links.values()];
+  }
+
+  private dependsOn(ref: Keyed, upper: Keyed): boolean {
+    return this.facts.of(ref).dependencies.some(({ key }) => key === upper.key);
+  }
+
   /** The severity of the worst drawn root cause that both suffer from. */
-  sharedSeverity(a: Keyed, b: Keyed): Severity | undefined {
+  private sharedSeverity(a: Keyed, b: Keyed): Severity | undefined {
     if (!this.facts.of(a).severity || !this.facts.of(b).severity) return undefined;
     const { diagnosis } = this.facts.parts;
     const ofB = new Set(diagnosis.concerning(b));
     return diagnosis.concerning(a).find((finding) => ofB.has(finding) && this.findings.has(finding.id))?.severity;
-  }
-
-  edges(): Edge[] {
-    for (const ref of this.drawn.values()) {
-      const { dependencies } = this.facts.of(ref);
-      for (const upper of this.above(ref)) {
-        const isDependency = dependencies.includes(upper);
-        if (!this.drawn.has(upper.key) || (!isDependency && this.isImplied(upper, ref))) continue;
-        this.link(upper.key, ref.key, this.sharedSeverity(upper, ref));
-      }
-      for (const { key } of dependencies) {
-        const edge = this.links.get(`${key}\n${ref.key}`);
-        if (edge) edge.isDependency = true;
-      }
-    }
-    return [...this.links.values()];
   }
 
   /** One source often feeds a whole chain, and an arrow to each link would bury the chain. */
@@ -136,9 +145,9 @@ export class Sketch {
   }
 
   private itemOf(ref: Keyed): Item {
-    const { state, summary, isWorkload } = this.facts.of(ref);
+    const { state, summary, revision, isWorkload } = this.facts.of(ref);
     this.refs.set(ref.key, ref);
-    const tooltip = [`${describe(ref)} in ${ref.context}`, summary].filter(Boolean).join('\n');
+    const tooltip = [`${describe(ref)} in ${ref.context}`, summary, revision].filter(Boolean).join('\n');
     return { id: ref.key, label: ref.name, state, tooltip, hasBranch: isWorkload || isDeployer(ref) };
   }
 }

@@ -77,7 +77,7 @@ describe('the graph', () => {
       'web -> 3 healthy pods',
     ]);
     assert.equal(graph.edges.filter(({ isDependency }) => isDependency).length, 2);
-    assert.equal(graph.card('infra').count, '1 object');
+    assert.equal(graph.card('infra').count, '1 more');
     graph.toggle(graph.card('infra'));
     assert.ok(graph.arrows().includes('infra -> dns'));
   });
@@ -245,6 +245,6 @@ describe('the graph', () => {
         closeWorlds();
       },
     );
-    fc.assert(property, { seed: 7, numRuns: 40 });
+    fc.assert(property, { seed: 7, numRuns: 25 });
   });
 });

@@ -51,8 +51,7 @@ function headOf(card: Card): HTMLElement {
     html(
       'div',
       { class: 'line' },
-      nameOf(label),
-      type === 'fold' && icon('chevron'),
+      type === 'fold' ? html('span', { class: 'words' }, label) : nameOf(label),
       !!count && html('span', counter, !isOpen && count, icon('chevron')),
     ),
     html(
@@ -61,7 +60,12 @@ function headOf(card: Card): HTMLElement {
       html('span', { class: 'words' }, caption),
       revisionWords && html('span', { class: `revision ${revision}` }, revisionWords),
     ),
-    html('div', { class: 'line summary' }, html('span', { class: 'words' }, summary)),
+    html(
+      'div',
+      { class: 'line summary' },
+      html('span', { class: 'words' }, summary),
+      type === 'fold' && icon('chevron'),
+    ),
   );
 }
 

@@ -10,7 +10,7 @@ import { Viewport } from './viewport.ts';
 
 const ZOOM_STEP = 1.2;
 /** A graph that would have to shrink further to fit opens at this scale, on its worst root cause. */
-const MIN_READABLE_SCALE = 0.8;
+const MIN_READABLE_SCALE = 0.75;
 
 const diagram = new Diagram();
 const viewport = new Viewport(diagram.element);
@@ -25,6 +25,8 @@ const header = new Header(tools, nextCause);
 let view: View | undefined;
 /** What the user has just opened or closed, to be brought into sight. */
 let toggledId: string | undefined;
+/** Until the user takes over, the graph keeps its worst root cause in sight. */
+let isUntouched = true;
 
 const causes = () =>
   (view?.cards ?? []).flatMap(({ id, causes = [] }) => causes.flatMap((cause) => stopFor(id, cause.id) ?? []));
@@ -50,7 +52,7 @@ function frame(): void {
   if (!first) return;
   makeTabStop(first);
   first.parentElement?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-  if (document.hasFocus()) first.focus({ preventScroll: true });
+  if (document.hasFocus()) first.focus({ preventScroll: true, focusVisible: false });
 }
 
 function turn(): void {
@@ -58,13 +60,19 @@ function turn(): void {
   frame();
 }
 
-function show(next: View): void {
-  const isNew = next.title !== view?.title || next.context !== view.context || view.isLoading || !view.cards.length;
+function show(next: View, isResized = false): void {
+  const isNew = next.title !== view?.title || next.context !== view.context || view.cards.length === 0;
+  isUntouched ||= isNew;
+  const startsOver = isUntouched && (isNew || isResized || view?.isLoading);
+  const [worst, toggledAt] = [causes()[0]?.dataset.finding, stopFor(toggledId)?.getBoundingClientRect()];
   view = next;
   header.update(next);
-  draw(next, isNew ? ['LR', 'TB'] : [diagram.layout.direction]);
-  if (isNew) frame();
-  else if (toggledId) stopFor(toggledId)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  draw(next, startsOver ? ['LR', 'TB'] : [diagram.layout.direction]);
+  if (startsOver || (isUntouched && worst !== causes()[0]?.dataset.finding)) frame();
+
+  const toggled = stopFor(toggledId);
+  if (toggled && toggledAt) viewport.keepAt(toggled, toggledAt);
+  toggled?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   toggledId = undefined;
 }
 
@@ -108,6 +116,8 @@ document.addEventListener('contextmenu', (event) => {
   const id = stopAt(event)?.dataset.id;
   if (id) menu.ask(id, event.clientX, event.clientY);
 });
+for (const type of ['pointerdown', 'keydown', 'wheel']) addEventListener(type, () => (isUntouched = false), true);
+addEventListener('resize', () => view && isUntouched && show(view, true));
 addEventListener('message', ({ data }: MessageEvent<ToPage>) =>
   data.type === 'view' ? show(data.view) : menu.show(data.id, data.items),
 );

@@ -48,6 +48,12 @@ export class Viewport {
     this.element.scrollBy(after.x + (x - before.x) * ratio - x, after.y + (y - before.y) * ratio - y);
   }
 
+  /** Scrolls so that an element which has moved is again where it was. */
+  keepAt(element: Element, { x, y }: DOMRect): void {
+    const now = element.getBoundingClientRect();
+    this.element.scrollBy(now.x - x, now.y - y);
+  }
+
   private onWheel(event: WheelEvent): void {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
