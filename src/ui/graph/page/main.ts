@@ -70,6 +70,9 @@ function show(next: View, isResized = false): void {
   draw(next, startsOver ? ['LR', 'TB'] : [diagram.layout.direction]);
   if (startsOver || (isUntouched && worst !== causes()[0]?.dataset.finding)) frame();
 
+  // For the benchmark: a timer set within a frame fires once that frame is painted.
+  if (isNew) requestAnimationFrame(() => setTimeout(() => performance.mark('drawn', { detail: Date.now() })));
+
   const toggled = stopFor(toggledId);
   if (toggled && toggledAt) viewport.keepAt(toggled, toggledAt);
   toggled?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
