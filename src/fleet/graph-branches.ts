@@ -14,14 +14,20 @@ export function drawGroup(sketch: Sketch, parent: Keyed | undefined, group: Fold
   const { troubled = [], rest = [] } = Object.groupBy(group.refs, (ref) =>
     sketch.facts.of(ref).severity ? 'troubled' : 'rest',
   );
+  const drawAlone = (ref: Keyed) => {
+    if (sketch.drawn.has(ref.key)) return;
+    sketch.draw(ref);
+    // A source doesn't name what applied it.
+    if (parent && !sketch.leadsTo(parent.key, ref.key)) sketch.join(parent, ref);
+  };
   for (const [sort, all] of Object.entries({ troubled, rest })) {
-    for (const ref of all) if (all.length <= maxUnfolded || sketch.toggled.get(ref.key)) sketch.draw(ref);
-    const refs = all.filter((ref) => !sketch.drawn.has(ref.key) && !sketch.folded.has(ref.key));
+    for (const ref of all) if (sketch.toggled.get(ref.key)) drawAlone(ref);
+    const refs = all.filter((ref) => !sketch.has(ref));
     const [first] = refs;
-    const id = `${sort} ${group.id} ${parent?.key ?? ''}`;
     if (!first) continue;
-    if (refs.length === 1 && maxUnfolded > 0) sketch.draw(first);
+    if (all.length <= maxUnfolded || (refs.length === 1 && maxUnfolded > 0)) refs.forEach(drawAlone);
     else {
+      const id = `${sort} ${group.id} ${parent?.key ?? ''}`;
       sketch.fold({ ...group, id, refs });
       if (parent) sketch.join(parent, first, id);
     }
@@ -41,12 +47,11 @@ export function drawBranch(sketch: Sketch, ref: Keyed, isFocus: boolean, isOnPat
     if (isKind(child, POD)) return 'pods';
     return isDeployer(child) ? 'deployers' : facts.of(child).isWorkload ? 'workloads' : 'others';
   });
-  const isHidden = (child: Keyed) => !sketch.drawn.has(child.key);
   const card = sketch.draw(ref);
   const hasRevisions = pods.some((pod) => facts.of(pod).pod?.isOld);
   const revisionOf = (pod: Keyed) => (!hasRevisions ? undefined : facts.of(pod).pod?.isOld ? 'old' : 'new');
 
-  const hidden = below.filter(isHidden);
+  const hidden = below.filter((child) => !sketch.has(child));
   const isOpen = sketch.toggled.get(ref.key) ?? (isFocus || (isOnPath && !isDeployer(ref)));
   if (hidden.length > 0 || sketch.toggled.get(ref.key)) {
     card.isOpen = isOpen;
@@ -65,5 +70,5 @@ export function drawBranch(sketch: Sketch, ref: Keyed, isFocus: boolean, isOnPat
     for (const other of others) facts.parts.model.needKind(other);
     drawGroup(sketch, ref, { id: 'others', refs: others, noun: 'other object' }, 1);
   }
-  for (const pod of pods) if (!isHidden(pod)) sketch.draw(pod).revision = revisionOf(pod);
+  for (const pod of pods) if (sketch.drawn.has(pod.key)) sketch.draw(pod).revision = revisionOf(pod);
 }

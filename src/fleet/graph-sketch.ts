@@ -28,9 +28,9 @@ export class Sketch {
   /** Each object that has a card or an item, by id. */
   readonly refs = new Map<string, Keyed>();
   readonly drawn = new Map<string, Keyed>();
-  readonly folded = new Set<string>();
   readonly cards = new Map<string, Card>();
   readonly findings = new Map<string, Finding>();
+  private readonly folded = new Set<string>();
   private readonly links = new Map<string, Edge>();
 
   constructor(
@@ -39,6 +39,11 @@ export class Sketch {
     readonly toggled: ReadonlyMap<string, boolean>,
     private readonly context: string,
   ) {}
+
+  /** On a card of its own, or in a fold. */
+  has({ key }: Keyed): boolean {
+    return this.drawn.has(key) || this.folded.has(key);
+  }
 
   draw(ref: Keyed): Card {
     let card = this.cards.get(ref.key);

@@ -66,9 +66,12 @@ function drawContext(sketch: Sketch, context: string): Finding[] {
   for (const ref of [...sketch.drawn.values()]) drawUpstream(sketch, ref, false);
 
   const holderOf = (ref: Keyed) => sketch.above(ref).find(({ key }) => sketch.drawn.has(key))?.key ?? '';
-  const undrawn = deployers.filter(({ key }) => !sketch.drawn.has(key));
+  const undrawn = deployers.filter((ref) => !sketch.has(ref));
   for (const [holder, refs] of Map.groupBy(undrawn, holderOf))
     drawGroup(sketch, sketch.drawn.get(holder), { id: 'deployers', refs, noun: 'GitOps object' }, 1);
+
+  const sources = ([...inRole('source'), ...inRole('automation')] as Keyed[]).sort(byName);
+  drawGroup(sketch, undefined, { id: 'sources', refs: sources, noun: 'object', caption: 'Sources and automation' }, 0);
 
   const tops = uniqueRefs(inRole('workload').flatMap((ref) => facts.unmanagedTop(ref) ?? [])).sort(byName);
   const unmanaged = { id: 'unmanaged', refs: tops, noun: 'workload', caption: 'Not managed by GitOps' };
@@ -92,7 +95,7 @@ function drawUpstream(sketch: Sketch, start: Keyed, foldsTheRest: boolean): void
     const { sources, dependencies, parents } = sketch.facts.of(ref);
     for (const next of [...sources, ...dependencies, ...(adapterFor(ref) ? [] : parents)]) found.set(next.key, next);
   }
-  const upstream = [...found.values()].filter(({ key }) => !sketch.drawn.has(key) && !sketch.folded.has(key));
+  const upstream = [...found.values()].filter((ref) => !sketch.has(ref));
   for (const [index, ref] of upstream.entries())
     if (index < MAX_UPSTREAM || sketch.toggled.get(ref.key)) sketch.draw(ref);
   const refs = upstream.filter(({ key }) => !sketch.drawn.has(key));

@@ -51,6 +51,7 @@ describe('Show Graph', () => {
   after(async () => {
     if (!scene) return;
     await editor.reset();
+    await editor.execute('workbench.view.explorer');
     if (!wasConnected) await editor.execute('syncsleuth.disconnect', { context: 'test' });
     for (const namespace of [scene.namespace, scene.fluxNamespace])
       await cluster.delete({ kind: 'Namespace', name: namespace });
@@ -122,15 +123,23 @@ describe('Show Graph', () => {
     await page().locator('.cause').click();
     const tabs = () =>
       editor.evaluate(({ window }) => window.tabGroups.all.flatMap(({ tabs }) => tabs.map((tab) => tab.label)));
-    await untilMatch(tabs, /shop:2\.1|Explain/);
+    await untilMatch(tabs, /^Explain web \(test\)$/m);
     await editor.reset();
   });
 
   it("opens from a row's menu", async () => {
     await editor.openView('SyncSleuth');
-    await editor.execute('syncsleuth.reveal', { context: 'test', ...targetOf(scene.kustomization) });
     await editor.chooseFromMenu(name, 'Show Graph', 'GitOps');
     await untilMatch(heading, new RegExp(`/${name}test`));
+  });
+
+  it("shows the context from the view's menu, whichever row has the focus", async () => {
+    const title = editor.page.locator('.pane-header', { hasText: 'GitOps' });
+    await title.hover();
+    await title.getByLabel('More Actions').click();
+    await editor.page.locator('.monaco-menu').getByText('Show Graph of Context').hover();
+    await editor.page.keyboard.press('Enter');
+    await untilMatch(heading, /^testlive$/);
   });
 
   it('shows text from the cluster as text, on a page that may run and load nothing else', async () => {

@@ -171,6 +171,55 @@ describe('the graph', () => {
     assert.doesNotMatch(JSON.stringify(graph.cards), /hunter2/);
   });
 
+  it('follows an application into the context that it deploys to, and names that context', () => {
+    const web = badRollout('web');
+    const remote = application(
+      'shop',
+      { objects: [web[0]] },
+      { spec: { destination: { server: null, name: 'edge' } } },
+    );
+    const graph = graphOf([remote], remote);
+    assert.equal(graph.card('shop').state, 'unknown');
+    graph.world.connect('edge').put(web, 'edge');
+    graph.world.model.links.set('test → edge', 'edge');
+    drain();
+    assert.ok(graph.arrows().includes('shop => web'), String(graph.arrows()));
+    assert.equal(graph.card('web').caption, 'Deployment · shop · edge');
+  });
+
+  it("is no circle where Flux's bootstrap Kustomization applies its own source", () => {
+    const release = objects.helmRelease('redis', {}, { status: { helmChart: 'default/redis-chart' } });
+    const chart = objects.source(
+      'HelmChart',
+      'redis-chart',
+      {},
+      { sourceRef: { kind: 'HelmRepository', name: 'charts' } },
+    );
+    const root = kustomization('root', { objects: [source, kustomization('root'), kustomization('apps')] });
+    const graph = graphOf([
+      source,
+      root,
+      app('apps', [[release]]),
+      chart,
+      objects.source('HelmRepository', 'charts', {}),
+    ]);
+    const arrows = [
+      'apps -> redis',
+      'charts -> redis-chart',
+      'flux-system -> root',
+      'redis-chart -> redis',
+      'root -> apps',
+    ];
+    assert.deepEqual(graph.arrows(), arrows);
+  });
+
+  it('leaves no source afloat or out', () => {
+    const charts = objects.source('HelmRepository', 'charts', {});
+    const contents = [source, app('infra', [[charts]])];
+    assert.deepEqual(graphOf(contents, kustomization('infra')).arrows(), ['flux-system -> infra', 'infra -> charts']);
+    assert.ok(graphOf(contents).labels().includes('1 healthy HelmRepository'));
+  });
+
   it('draws workloads in a cluster without GitOps', () => {
     const graph = graphOf([healthy('web'), crashLoop('cart', 12)]);
     assert.deepEqual(graph.arrows(), ['cart => 12 failing pods']);
