@@ -29,6 +29,8 @@ export class Requester {
   private readonly transport: Transport;
   /** A credential was replaced after a 401 and none has been accepted since: another run would not help. */
   private hasRenewed = false;
+  /** Paths that refused a fresh credential while others accept it, as a kubelet or an aggregated API may. */
+  private readonly refusingPaths = new Set<string>();
   private isClosed = false;
 
   constructor(
@@ -79,6 +81,7 @@ export class Requester {
 
   allowSignIn(): void {
     this.hasRenewed = false;
+    this.refusingPaths.clear();
     this.credentials.allowRetry();
   }
 
@@ -105,6 +108,7 @@ export class Requester {
       );
       if (status < 300) {
         this.hasRenewed = false;
+        this.refusingPaths.delete(path);
         return incoming;
       }
       const isWatch = Boolean(request.query?.watch);
@@ -115,8 +119,7 @@ export class Requester {
       if (status === 401 && mayRenew) {
         mayRenew = false;
         const refused = credential;
-        if (!this.hasRenewed || !this.config.user.plugin) this.credentials.discard(refused);
-        this.hasRenewed = true;
+        this.renew(refused, path);
         credential = await this.credential(signal);
         if (credential.authorization === refused.authorization && credential.cert === refused.cert) throw error;
       } else if (isBusy && retryAfterS <= MAX_RETRY_AFTER_S && busyRetries++ < MAX_BUSY_RETRIES) {
@@ -126,6 +129,15 @@ export class Requester {
         throw error;
       }
     }
+  }
+
+  private renew(refused: Credential, path: string): void {
+    const isFutile = this.hasRenewed || this.refusingPaths.has(path);
+    // Reading a file again bothers nobody, but a plugin may open a browser.
+    if (isFutile && this.config.user.plugin) return;
+    this.credentials.discard(refused);
+    this.hasRenewed = true;
+    this.refusingPaths.add(path);
   }
 
   private async credential(signal: AbortSignal | undefined): Promise<Credential> {

@@ -25,6 +25,8 @@ export const DEFAULT_TIMING = {
   steadyWatchMs: 30_000,
   /** A broken watch has this long to recover before its data counts as stale. */
   graceMs: 2_000,
+  /** The same for a watch that ended routinely. */
+  reopenMs: 10_000,
   firstBackoffMs: 500,
   maxBackoffMs: 30_000,
   rereadFilesMs: 60_000,

@@ -1,6 +1,7 @@
 // One run of an exec credential plugin.
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { ClusterConfig } from '../config/context.ts';
 import type { PluginConfig } from '../config/user.ts';
@@ -20,6 +21,7 @@ interface ExecCredential {
 }
 
 const KEPT_OUTPUT_CHARS = 4_000;
+const LAST_WORDS_MS = 500;
 
 /** The value of KUBERNETES_EXEC_INFO. */
 export function execInfo({ apiVersion, provideClusterInfo }: PluginConfig, cluster: ClusterConfig): string {
@@ -66,6 +68,7 @@ export function runPlugin(plugin: PluginConfig, info: string, timing: Timing) {
     try {
       const [, printed] = await unlessAborted(Promise.all([exit, text(stdout)]), stop.signal);
       if (child.exitCode === 0) return parseCredential(printed, plugin, timing.now());
+      await finished(stderr, { signal: AbortSignal.timeout(LAST_WORDS_MS) }).catch(() => {});
       const advice = plugin.needsTerminal ? 'It needs a terminal: sign in there with kubectl' : 'Mend that';
       const said = output.trim() ? `: ${output.trim()}` : '.';
       throw new Error(

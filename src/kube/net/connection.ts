@@ -34,6 +34,8 @@ export interface Exchange {
 export abstract class Connection {
   /** Takes no more requests, and closes after its last. */
   isRetired = false;
+  /** The quickest that the server has answered anything, which tells a near one from a far one. */
+  roundTripMs = Infinity;
   protected readonly exchanges = new Set<Exchange>();
   private readonly stopHeartbeat: () => void;
 
@@ -65,12 +67,14 @@ export abstract class Connection {
     const { signal, answerMs, silenceMs } = outgoing;
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
+      const sentAt = performance.now();
       const body = new PassThrough().on('error', reject);
       const deadline = (ms: number | undefined, toError: (message: string) => Error) =>
         ms === undefined ? undefined : setTimeout(() => exchange.fail(toError(`no answer in ${ms / 1000} s`)), ms);
       let timer: NodeJS.Timeout | undefined;
       const exchange: Exchange = {
         onHead: (status, headers, source) => {
+          this.roundTripMs = Math.min(this.roundTripMs, performance.now() - sentAt);
           clearTimeout(timer);
           timer = deadline(silenceMs, (message) => new Error(message));
           if (timer) source.on('data', () => timer?.refresh());

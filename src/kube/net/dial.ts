@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { ClientRequest, type IncomingMessage } from 'node:http';
 import { connect, isIP, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import tls from 'node:tls';
 import type { Credential } from '../auth/credential.ts';
 import type { ContextConfig } from '../config/context.ts';
@@ -70,8 +71,10 @@ export class Dialer {
     const first = proxy ?? this.server;
     const socket = track(connect({ host: hostOf(first), port: portOf(first), noDelay: true }));
     socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS);
-    const secureContext = this.server.protocol === 'https:' ? this.secureContext(credential) : undefined;
-    await once(socket, 'connect');
+    const [secureContext] = await Promise.all([
+      this.server.protocol === 'https:' && this.secureContext(credential),
+      once(socket, 'connect'),
+    ]);
     const tunnel = proxy ? await this.tunnel(socket, proxy, track) : socket;
     if (!secureContext) return tunnel;
     const { tlsServerName = hostOf(this.server), insecure } = this.config.cluster;
@@ -102,7 +105,7 @@ export class Dialer {
       socket = await secure(
         socket,
         hostOf(proxy),
-        { ca: publicAuthorities().concat(ca ?? []), rejectUnauthorized },
+        { ca: (await publicAuthorities()).concat(ca ?? []), rejectUnauthorized },
         track,
       );
     }
@@ -119,11 +122,11 @@ export class Dialer {
     );
   }
 
-  private secureContext({ cert, key }: Credential): tls.SecureContext {
+  private async secureContext({ cert, key }: Credential): Promise<tls.SecureContext> {
     if (!this.secure || this.secure.cert !== cert || this.secure.key !== key) {
       const { ca, insecure } = this.config.cluster;
       // Like Go, trust the given certificates even if they are not roots.
-      const trust = { ca: ca ?? (insecure ? [] : publicAuthorities()), allowPartialTrustChain: true };
+      const trust = { ca: ca ?? (insecure ? [] : await publicAuthorities()), allowPartialTrustChain: true };
       this.secure = { cert, key, context: tls.createSecureContext({ ...trust, cert, key }) };
     }
     return this.secure.context;
@@ -131,7 +134,10 @@ export class Dialer {
 }
 
 /** kubectl trusts what the operating system does, a company's own authority included. */
-const publicAuthorities = () => [...new Set([...tls.getCACertificates('default'), ...tls.getCACertificates('system')])];
+function publicAuthorities(): Promise<string[]> {
+  // Reading them and then parsing them take 25 ms each, too long for one turn of the event loop.
+  return nextTurn([...new Set([...tls.getCACertificates('default'), ...tls.getCACertificates('system')])]);
+}
 
 async function secure(socket: Socket, name: string, options: tls.ConnectionOptions, track: Track): Promise<Socket> {
   const secured = track(tls.connect({ ...options, socket, host: name, servername: isIP(name) ? undefined : name }));

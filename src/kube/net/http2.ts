@@ -4,8 +4,10 @@ import type { Timing } from '../timing.ts';
 import { Connection, type Exchange, type Outgoing } from './connection.ts';
 import type { Peer } from './failures.ts';
 
-/** What may be under way for one response: 50 MB/s at a round trip of 80 ms. */
-const STREAM_WINDOW_BYTES = 4 * 2 ** 20;
+/** What may be under way for one response ends up in our memory, so it grows only with the distance. */
+const MIN_WINDOW_BYTES = 256 * 1024;
+const MAX_WINDOW_BYTES = 4 * 2 ** 20;
+const WANTED_BYTES_PER_MS = 50_000;
 /** So large that a paused log never holds up the watches. */
 const SESSION_WINDOW_BYTES = 2 ** 30;
 const SESSION_MEMORY_MB = 256;
@@ -24,10 +26,13 @@ export class Http2Connection extends Connection {
     super(peer, timing, onClose);
     this.session = connect(peer.server, {
       createConnection: () => socket,
-      settings: { enablePush: false, initialWindowSize: STREAM_WINDOW_BYTES },
+      settings: { enablePush: false, initialWindowSize: MIN_WINDOW_BYTES },
       maxSessionMemory: SESSION_MEMORY_MB,
     })
-      .once('connect', () => this.session.destroyed || this.session.setLocalWindowSize(SESSION_WINDOW_BYTES))
+      .once('connect', () => {
+        if (!this.session.destroyed) this.session.setLocalWindowSize(SESSION_WINDOW_BYTES);
+        this.ping();
+      })
       .on('remoteSettings', (settings) => (this.maxStreams = settings.maxConcurrentStreams ?? USUAL_MAX_STREAMS))
       .on('goaway', () => this.retire())
       .on('error', (error) => this.close(error))
@@ -44,7 +49,13 @@ export class Http2Connection extends Connection {
   }
 
   protected ping(): void {
-    if (!this.session.destroyed) this.session.ping(() => {});
+    if (this.session.destroyed) return;
+    this.session.ping((error, ms) => {
+      if (error || this.session.destroyed) return;
+      this.roundTripMs = Math.min(this.roundTripMs, ms);
+      const wantedBytes = Math.round(this.roundTripMs * WANTED_BYTES_PER_MS);
+      this.session.settings({ initialWindowSize: Math.min(Math.max(wantedBytes, MIN_WINDOW_BYTES), MAX_WINDOW_BYTES) });
+    });
   }
 
   protected destroy(): void {

@@ -9,8 +9,6 @@ import { Http1Connection } from './http1.ts';
 import { Http2Connection } from './http2.ts';
 
 export class Transport {
-  /** The quickest that the server has answered anything, which tells a near one from a far one. */
-  roundTripMs = Infinity;
   /** Each with the client certificate that it presented. */
   private readonly connections = new Map<Connection, string | undefined>();
   private opening?: Promise<void>;
@@ -23,11 +21,16 @@ export class Transport {
     private readonly onReachableAgain: () => void,
   ) {}
 
+  /** Infinite until it has been measured. */
+  get roundTripMs(): number {
+    return Math.min(...this.connections.keys().map((connection) => connection.roundTripMs));
+  }
+
   async send(outgoing: Outgoing, credential: Credential): Promise<Incoming> {
     for (;;) {
       for (const [connection, cert] of this.connections) {
         if (cert !== credential.cert) connection.retire();
-        if (!connection.isRetired && connection.hasRoom()) return this.timed(connection.send(outgoing));
+        if (!connection.isRetired && connection.hasRoom()) return connection.send(outgoing);
       }
       this.opening ??= this.open(credential).finally(() => (this.opening = undefined));
       await unlessAborted(this.opening, outgoing.signal);
@@ -37,13 +40,6 @@ export class Transport {
   close(): void {
     this.connections.forEach((_, connection) => connection.close(new Error('it was disconnected')));
     this.dialer.close();
-  }
-
-  private async timed<T>(work: Promise<T>): Promise<T> {
-    const start = performance.now();
-    const result = await work;
-    this.roundTripMs = Math.min(this.roundTripMs, performance.now() - start);
-    return result;
   }
 
   private async open(credential: Credential): Promise<void> {

@@ -81,7 +81,8 @@ export async function upgrade(
 function keepAlive(webSocket: WebSocket, socket: Socket, timing: Timing): void {
   const stop = startHeartbeat(
     {
-      heard: () => (webSocket.isPaused ? undefined : socket.bytesRead),
+      // A ping would wait behind unsent data, and TCP itself notices a dead peer then.
+      heard: () => (webSocket.isPaused || socket.writableLength > 0 ? undefined : socket.bytesRead),
       ping: () => webSocket.ping(),
       onDead: () => webSocket.terminate(),
     },

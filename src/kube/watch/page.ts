@@ -26,30 +26,38 @@ export class PageParser<T> {
   metadata?: ListMetadata;
   private head = '';
   private separator?: string;
-  private chunks: Buffer[] = [];
+  /** One buffer for the whole page: memory outside the heap is slow to be freed. */
+  private buffer = Buffer.allocUnsafe(2 * BATCH_BYTES);
   private size = 0;
   private nextTryAt = 1;
 
   push(chunk: Buffer): T[] {
-    this.chunks.push(chunk);
-    this.size += chunk.length;
+    const needed = this.size + chunk.length;
+    if (needed > this.buffer.length) this.buffer = Buffer.concat([this.buffer], 2 * needed);
+    this.size += chunk.copy(this.buffer, this.size);
     if (this.size < this.nextTryAt) return [];
-    let bytes: Buffer = Buffer.concat(this.chunks);
-    if (!this.separator) bytes = bytes.subarray(this.readHead(bytes));
-    const { items, length } = this.takeItems(bytes);
-    this.chunks = [bytes.subarray(length)];
-    this.size = bytes.length - length;
+    if (!this.separator) this.drop(this.readHead(this.pending()));
+    const { items, length } = this.takeItems(this.pending());
+    this.drop(length);
     this.nextTryAt = length > 0 ? this.size + BATCH_BYTES : this.size * 2;
     return items;
   }
 
   /** The remaining items, or undefined if this was no whole list. */
   end(): T[] | undefined {
-    const page = parseLean<Page<T>>(this.head + Buffer.concat(this.chunks).toString());
+    const page = parseLean<Page<T>>(this.head + this.pending().toString());
     const items = page?.items === null ? [] : page?.items;
     if (!Array.isArray(items)) return undefined;
     this.metadata = page?.metadata ?? {};
     return items;
+  }
+
+  private pending(): Buffer {
+    return this.buffer.subarray(0, this.size);
+  }
+
+  private drop(length: number): void {
+    this.size = this.buffer.copy(this.buffer, 0, length, this.size);
   }
 
   /** Returns how many bytes precede the first item, or 0 if that has yet to arrive. */

@@ -23,8 +23,7 @@ export class Watcher {
   private hasOpened = false;
   private isPaged = true;
   private trouble?: Error;
-  private latest?: Error;
-  private grace?: NodeJS.Timeout;
+  private grace?: { dueAt: number; timer: NodeJS.Timeout };
 
   constructor(
     private readonly options: WatchOptions<RawObject>,
@@ -70,7 +69,7 @@ export class Watcher {
 
   stop(): void {
     this.isStopped = true;
-    clearTimeout(this.grace);
+    clearTimeout(this.grace?.timer);
     this.attempt?.abort();
     this.waiting?.end();
   }
@@ -94,6 +93,9 @@ export class Watcher {
     if (performance.now() - openedAt < this.timing.shortWatchMs) {
       throw lostConnection(this.requester.config, new Error('the server ended the watch at once'));
     }
+    // Opening the next one may wait for minutes on a sign-in.
+    const waiting = new ConnectionError(`Waiting for context "${this.requester.config.name}" to sign in or answer.`);
+    this.reportUnlessOpenIn(this.timing.reopenMs, waiting);
   }
 
   private async list(signal: AbortSignal): Promise<void> {
@@ -126,8 +128,7 @@ export class Watcher {
     } else if (isParked || this.trouble || error instanceof SilenceError || !(this.hasOpened || isGone(error))) {
       this.report(error);
     } else {
-      this.latest = error;
-      this.grace ??= setTimeout(() => this.report(this.latest), this.timing.graceMs);
+      this.reportUnlessOpenIn(this.timing.graceMs, error);
     }
     if (!this.isStopped) await this.wait(error, isParked ? undefined : backoffMs(this.failures++, this.timing));
   }
@@ -144,8 +145,16 @@ export class Watcher {
     });
   }
 
+  /** The earliest deadline holds, and the latest error is the one reported. */
+  private reportUnlessOpenIn(ms: number, error: Error): void {
+    const dueAt = Math.min(this.grace?.dueAt ?? Infinity, performance.now() + ms);
+    clearTimeout(this.grace?.timer);
+    if (this.isStopped) return;
+    this.grace = { dueAt, timer: setTimeout(() => this.report(error), Math.max(dueAt - performance.now(), 0)) };
+  }
+
   private report(trouble: Error | undefined): void {
-    clearTimeout(this.grace);
+    clearTimeout(this.grace?.timer);
     this.grace = undefined;
     if (this.isStopped || trouble?.message === this.trouble?.message) return;
     this.trouble = trouble;

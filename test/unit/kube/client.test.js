@@ -122,14 +122,17 @@ describe('the client', () => {
   });
 
   it('asks a far server for gzip, unless the kubeconfig says no', async () => {
-    const front = await serve((request, response) => {
-      const isWanted = request.headers['accept-encoding'] === 'gzip';
-      const send = () =>
-        response
-          .writeHead(200, isWanted ? { 'content-encoding': 'gzip' } : {})
-          .end(isWanted ? gzipSync('true') : 'false');
-      setTimeout(send, 25);
-    });
+    const front = await serve(
+      (request, response) => {
+        const isWanted = request.headers['accept-encoding'] === 'gzip';
+        const send = () =>
+          response
+            .writeHead(200, isWanted ? { 'content-encoding': 'gzip' } : {})
+            .end(isWanted ? gzipSync('true') : 'false');
+        setTimeout(send, 25);
+      },
+      { protocol: 'http/1.1' },
+    );
     for (const isDisabled of [false, true]) {
       const client = await connect(front, { cluster: { 'disable-compression': isDisabled } });
       await client.request({ path });

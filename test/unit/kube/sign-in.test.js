@@ -26,7 +26,7 @@ describe('signing in', () => {
     revoked = new Set();
     const whoami = ({ headers, socket, url }, response) => {
       const who = headers.authorization ?? socket.getPeerCertificate().subject?.CN;
-      if (revoked.has(who)) answer(response, 401);
+      if (revoked.has(who) || url === '/kubelet') answer(response, 401);
       else if (url.includes('watch=')) response.writeHead(200).write('\n');
       else answer(response, 200, url === path ? who : { metadata: { resourceVersion: '1' }, items: [] });
     };
@@ -67,6 +67,28 @@ describe('signing in', () => {
     client.retryNow();
     await assert.rejects(client.request({ path }), { code: 401 });
     assert.equal(client.signIns.length, 3);
+  });
+
+  it('does not keep running a plugin for one path that refuses every token', async () => {
+    const client = await connect(front, plugin(printing({ token: 'good' })));
+    for (let count = 0; count < 3; count++) {
+      await assert.rejects(client.request({ path: '/kubelet' }), { code: 401 });
+      await client.request({ path });
+    }
+    assert.equal(client.signIns.length, 2);
+  });
+
+  it('marks a watch stale while it waits for a sign-in', async () => {
+    let now = Date.now();
+    const login = plugin(printing({ token: 'one', expirationTimestamp: new Date(now + 9000).toISOString() }));
+    const responses = [];
+    front.server.on('request', (request, response) => responses.push(response));
+    const state = mirror(await connect(front, { ...login, timing: { now: () => now, reopenMs: 10 } }));
+    const watch = await until('the watch', () => responses[1]);
+    login.becomes('exec sleep 60');
+    now += 10_000;
+    watch.end();
+    assert.match((await until('trouble', () => state.trouble)).message, /to sign in/);
   });
 
   it('runs nothing after a failure until asked, and then wakes every context', async () => {
