@@ -2,13 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { POD } from '../../model/kinds.ts';
 import { Multimap } from '../../model/multimap.ts';
 import { Changes, schedule } from '../../model/reactive.ts';
-import { compareText, keyOf } from '../../model/resource.ts';
+import { compareText } from '../../model/resource.ts';
 import { WEIGHTS } from '../fault.ts';
 import type { Finding, Severity } from '../finding.ts';
 
 interface Entry {
   finding: Finding;
-  /** Of the cause and all that it affects. */
   keys: string[];
   /** How many objects suffer. Pods come and go, so counting them would shuffle the list. */
   breadth: number;
@@ -50,36 +49,43 @@ export class Board {
     return this.worstOf(key);
   }
 
-  set(id: string, finding: Finding | undefined): void {
-    const before = this.entries.get(id);
+  /** `keys` are those of its cause and of all that it affects. */
+  set(finding: Finding, keys: string[]): void {
+    const before = this.entries.get(finding.id);
     if (isDeepStrictEqual(before?.finding, finding)) return;
-    const isSameScope =
-      before &&
-      before.finding.affects === finding?.affects &&
-      before.finding.severity === finding.severity &&
-      keyOf(before.finding.cause) === keyOf(finding.cause);
-    if (isSameScope) before.finding = finding;
-    else this.replace(id, before, finding && entryOf(finding));
+    if (before?.keys === keys && before.finding.severity === finding.severity) before.finding = finding;
+    else this.replace(finding.id, { finding, keys, breadth: finding.affects.filter((ref) => !POD.is(ref)).length });
+    this.findingChanges.changed(finding.id);
+  }
+
+  remove(id: string): void {
+    if (!this.entries.has(id)) return;
+    this.replace(id, undefined);
     this.findingChanges.changed(id);
   }
 
-  private replace(id: string, before: Entry | undefined, entry: Entry | undefined): void {
+  private replace(id: string, entry: Entry | undefined): void {
+    const before = this.entries.get(id);
     if (entry) this.entries.set(id, entry);
     else this.entries.delete(id);
-    this.idsByKey.move(id, before?.keys ?? [], entry?.keys ?? []);
+    const isSameSeverity = before?.finding.severity === entry?.finding.severity;
+    const [old, current] = [new Set(before?.keys), new Set(entry?.keys)];
+    const added = [...(isSameSeverity ? current.difference(old) : current)];
+    const removed = [...(isSameSeverity ? old.difference(current) : old)];
+    this.idsByKey.move(id, removed, added);
     // Counting up first keeps an object that stays affected from passing through healthy.
-    if (entry) this.count(entry, 1);
-    if (before) this.count(before, -1);
+    if (entry) this.count(added, entry.finding.severity, 1);
+    if (before) this.count(removed, before.finding.severity, -1);
     if (before && entry && worstFirst(before, entry) === 0) return;
     this.order = undefined;
     schedule(this.announceOrder, 'findings');
   }
 
-  private count({ keys, finding }: Entry, step: number): void {
+  private count(keys: string[], severity: Severity, step: number): void {
     for (const key of keys) {
       const worst = this.worstOf(key);
       const counts = this.countsByKey.get(key) ?? { error: 0, warning: 0 };
-      counts[finding.severity] += step;
+      counts[severity] += step;
       if (counts.error + counts.warning > 0) this.countsByKey.set(key, counts);
       else this.countsByKey.delete(key);
       if (this.worstOf(key) !== worst) this.severityChanges.changed(key);
@@ -101,9 +107,3 @@ export class Board {
     this.orderChanges.changed();
   };
 }
-
-const entryOf = (finding: Finding): Entry => ({
-  finding,
-  keys: [finding.cause, ...finding.affects].map(keyOf),
-  breadth: finding.affects.filter((ref) => !POD.is(ref)).length,
-});

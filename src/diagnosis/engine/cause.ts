@@ -11,7 +11,7 @@ import type { Causes } from './causes.ts';
 import { compose } from './compose.ts';
 import { awaitsEvidence, bestFirst, givesWay, weightOf, type Witness } from './precedence.ts';
 import { outlineOf } from './reports.ts';
-import { NO_SPREAD, type Spread } from './spread.ts';
+import { affectedBy, chainTo, NO_SPREAD, type Spread, Tracer } from './spread.ts';
 
 const MAX_ASIDES = 3;
 
@@ -25,8 +25,10 @@ export class Cause {
   private readonly changes = new Changes();
   private readonly tracing = new Reaction(() => this.trace(), 'findings');
   private readonly publishing = new Reaction(() => this.publish(), 'findings');
+  private readonly tracer: Tracer;
+  private isOutdated = true;
   private filedIn: Multimap | undefined;
-  private affects: { spread: Spread; causeKey: string; refs: Ref[] } | undefined;
+  private scope: { spread: Spread; causeKey: string; affects: Ref[]; keys: string[] } | undefined;
   private description: Description | undefined;
   /** The pod that was last quoted, and those who should remember it. */
   private quoted: { pod: Pod; holders: Ref[]; severity: Severity } | undefined;
@@ -34,7 +36,9 @@ export class Cause {
   constructor(
     readonly id: string,
     private readonly all: Causes,
-  ) {}
+  ) {
+    this.tracer = new Tracer(all.graph, this.tracing);
+  }
 
   testify(resource: Resource, fault: Fault): void {
     const before = this.witnesses.get(resource.key);
@@ -59,6 +63,7 @@ export class Cause {
   }
 
   private reconsider(): void {
+    this.isOutdated = true;
     this.tracing.runSoon();
     this.changes.changed('witnesses');
   }
@@ -84,11 +89,15 @@ export class Cause {
       witnesses.every(({ resource }) => Iterator.from(firm.get(resource.key)).some((id) => id !== this.id));
     const having = (isHarmless: boolean) =>
       witnesses.filter(({ fault }) => !!fault.isHarmless === isHarmless).map(({ resource }) => resource);
-    this.file(isMoot ? NO_SPREAD : this.all.spreader.from(having(false), having(true)), isSymptom ? symptom : firm);
+    const spread = isMoot ? NO_SPREAD : this.tracer.trace(having(false), having(true));
+    this.isOutdated = !spread;
+    if (!spread) return;
+    this.file(spread, isSymptom ? symptom : firm);
     this.publishing.runSoon();
   }
 
   private file(spread: Spread, index: Multimap | undefined): void {
+    if (spread === NO_SPREAD) this.tracer.releaseAllBut(spread.reached);
     const [old, current] = [[...this.spread.explained], [...spread.explained]];
     if (index !== this.filedIn) this.filedIn?.move(this.id, old, []);
     index?.move(this.id, index === this.filedIn ? old : [], current);
@@ -97,15 +106,15 @@ export class Cause {
   }
 
   private publish(): void {
-    const { model, reports, spreader, board } = this.all;
-    // It is about to be traced again, or closed.
-    if (this.testimony().length === 0) return;
+    const { model, reports, board } = this.all;
+    // The end of the trace brings it here again.
+    if (this.isOutdated) return;
     const open = this.spread === NO_SPREAD ? [] : this.testimony().filter((one) => !givesWay(this.all, this, one));
     const weight = open.length > 0 ? weightOf(this.all, this) : 0;
     const best = weight > 0 ? open.reduce((a, b) => (bestFirst(a, b) <= 0 ? a : b)) : undefined;
     if (!best || (!this.description && awaitsEvidence(model, best))) {
       this.description = this.quoted = undefined;
-      return board.set(this.id, undefined);
+      return board.remove(this.id);
     }
 
     const { resource, fault } = best;
@@ -113,28 +122,26 @@ export class Cause {
     const fresh = describeSafely(model, resource, fault);
     const description = fresh?.isPartial && this.description ? this.description : fresh;
     this.description = description;
-    if (!description) return board.set(this.id, undefined);
+    if (!description) return board.remove(this.id);
 
     const cause = model.placed(description.cause) ? description.cause : resource;
-    const chain = spreader.chainTo(cause, resource, this.spread);
+    const chain = chainTo(cause, resource, this.spread);
     const severity = weight === WEIGHTS.error ? 'error' : 'warning';
     this.noteQuoted(resource, chain, severity);
-    const outline = { id: this.id, severity, cause, chain, affects: this.allBut(cause) } as const;
-    board.set(this.id, compose(outline, description, this.symptomsAlong(chain)));
+    const { affects, keys } = this.scopeFor(keyOf(cause));
+    const finding = compose({ id: this.id, severity, cause, chain, affects }, description, this.symptomsAlong(chain));
+    board.set(finding, keys);
   }
 
-  /** The same array for as long as it holds the same objects, which spares the board from comparing them. */
-  private allBut(cause: Ref): Ref[] {
+  /** The same arrays for as long as the spread is the same, which spares the board from comparing them. */
+  private scopeFor(causeKey: string): { affects: Ref[]; keys: string[] } {
     const { spread } = this;
-    const causeKey = keyOf(cause);
-    if (this.affects?.spread !== spread || this.affects.causeKey !== causeKey) {
-      this.affects = {
-        spread,
-        causeKey,
-        refs: [...spread.affected].flatMap(([key, ref]) => (key === causeKey ? [] : ref)),
-      };
+    if (this.scope?.spread !== spread || this.scope.causeKey !== causeKey) {
+      const affected = affectedBy(spread, causeKey);
+      const keys = [causeKey, ...affected.map(({ key }) => key)];
+      this.scope = { spread, causeKey, affects: affected.map(({ ref }) => ref), keys };
     }
-    return this.affects.refs;
+    return this.scope;
   }
 
   /** The symptoms that it hides on the way up from the cause. */

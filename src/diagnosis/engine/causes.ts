@@ -3,13 +3,13 @@ import { Multimap } from '../../model/multimap.ts';
 import type { Memory } from '../memory.ts';
 import type { Board } from './board.ts';
 import { Cause } from './cause.ts';
+import { Graph } from './graph.ts';
 import { type Report, Reports } from './reports.ts';
-import { Spreader } from './spread.ts';
 
 /** Sorts the faults of all objects into causes, and knows which cause explains which object. */
 export class Causes {
   readonly reports = new Reports();
-  readonly spreader: Spreader;
+  readonly graph: Graph;
   /** From an object's key to the ids of the causes that explain it: those that stand by themselves, and symptoms. */
   readonly explainers = { firm: new Multimap(), symptom: new Multimap() };
   private readonly byId = new Map<string, Cause>();
@@ -19,7 +19,7 @@ export class Causes {
     readonly board: Board,
     readonly memory: Memory,
   ) {
-    this.spreader = new Spreader(model, this.reports);
+    this.graph = new Graph(model, this.reports);
   }
 
   report(key: string, report: Report | undefined): void {
@@ -47,7 +47,7 @@ export class Causes {
   close(id: string): void {
     this.byId.get(id)?.dispose();
     this.byId.delete(id);
-    this.board.set(id, undefined);
+    this.board.remove(id);
   }
 
   dispose(): void {

@@ -19,7 +19,7 @@ const awaitedIn = (report: Report | undefined): string[] =>
 
 /** All that the engine reads of a fault without calling it. */
 export const outlineOf = (fault: Fault | undefined): string =>
-  fault ? [fault.id, fault.level, fault.rank, fault.isSymptom, fault.isHarmless, fault.victims?.map(keyOf)].join() : '';
+  fault ? `${fault.id},${fault.level},${fault.rank},${fault.isSymptom},${fault.isHarmless},${fault.quorum}` : '';
 
 /** The reports of all objects, and who waits on whom. Every read is reactive. */
 export class Reports {

@@ -1,90 +1,91 @@
 // How far a fault travels. Owners, dependencies and inventories can all be cyclic.
-import { adapterFor, isDeployer } from '../../model/gitops.ts';
-import { POD, REPLICA_SET } from '../../model/kinds.ts';
-import type { Model } from '../../model/model.ts';
-import { parentsOf } from '../../model/ownership.ts';
+import { adapterFor } from '../../model/gitops.ts';
 import { compareText, keyOf, type Ref, refOf } from '../../model/resource.ts';
-import type { Reports } from './reports.ts';
+import type { Follower, Graph, Vertex } from './graph.ts';
 
 export interface Spread {
   /** The keys of the objects that the fault keeps from working, and whose own symptoms it therefore explains. */
   explained: Set<string>;
-  /** Those, the objects that have the fault, and all above or fed by them. By key, in order of key. */
-  affected: Map<string, Ref>;
+  /** Those, the objects that have the fault, and all above or fed by them. */
+  reached: Map<string, Vertex>;
 }
 
-export const NO_SPREAD: Spread = { explained: new Set(), affected: new Map() };
+export const NO_SPREAD: Spread = { explained: new Set(), reached: new Map() };
 
-export class Spreader {
+/** Past this, new vertices work out their links in jobs of their own, so that no job is long. */
+const MAX_INLINE_VERTICES = 100;
+
+/** Follows one cause through the graph, and tells `follower` when it is worth following again. */
+export class Tracer {
+  private readonly followed = new Set<Vertex>();
+
   constructor(
-    private readonly model: Model,
-    private readonly reports: Reports,
+    private readonly graph: Graph,
+    private readonly follower: Follower,
   ) {}
 
-  from(blocked: Ref[], harmless: Ref[]): Spread {
+  /** Undefined while some links are still being worked out. */
+  trace(blocked: Ref[], harmless: Ref[]): Spread | undefined {
     const explained = new Set<string>();
-    const reached = new Map(blocked.map((ref) => [keyOf(ref), ref]));
-    for (const ref of reached.values()) {
-      for (const next of this.heldUpBy(ref)) {
-        const key = keyOf(next);
-        explained.add(key);
-        reached.set(key, next);
-      }
+    const reached = new Map<string, Vertex>();
+    let newCount = 0;
+    const visit = (ref: Ref) => {
+      if (reached.has(keyOf(ref))) return;
+      const vertex = this.graph.vertexOf(ref);
+      reached.set(vertex.key, vertex);
+      if (!vertex.links && newCount++ < MAX_INLINE_VERTICES) vertex.reaction.run();
+      if (!vertex.links) vertex.reaction.runSoon();
+      vertex.followers.add(this.follower);
+      this.followed.add(vertex);
+    };
+
+    blocked.forEach(visit);
+    for (const { links } of reached.values()) {
+      for (const next of links?.heldUp ?? []) explained.add(keyOf(next));
+      links?.heldUp.forEach(visit);
     }
-    for (const ref of harmless) reached.set(keyOf(ref), ref);
-    for (const ref of reached.values()) {
-      for (const next of [...this.parentsOf(ref), ...this.readersOf(ref)]) reached.set(keyOf(next), next);
+    harmless.forEach(visit);
+    for (const { links } of reached.values()) {
+      links?.parents.forEach(visit);
+      links?.readers.forEach(visit);
     }
-    const affected = new Map<string, Ref>();
-    for (const key of [...reached.keys()].sort()) {
-      const resource = this.model.placed(key);
-      if (resource && !REPLICA_SET.is(resource)) affected.set(key, refOf(resource));
-    }
-    return { explained, affected };
+    if (newCount > MAX_INLINE_VERTICES) return undefined;
+    this.releaseAllBut(reached);
+    return { explained, reached };
   }
 
-  /** One way down from the outermost object to the cause, through `witness` if the cause itself leads nowhere. */
-  chainTo(cause: Ref, witness: Ref, spread: Spread): Ref[] {
-    const isReached = spread.affected.has(keyOf(cause));
-    const chain = new Map([[keyOf(cause), cause]]);
-    for (let next = isReached ? this.above(cause, chain, spread) : witness; next;) {
-      chain.set(keyOf(next), next);
-      next = this.above(next, chain, spread);
+  releaseAllBut(kept: Spread['reached']): void {
+    for (const vertex of this.followed) {
+      if (kept.has(vertex.key)) continue;
+      this.followed.delete(vertex);
+      this.graph.release(vertex, this.follower);
     }
-    return [...chain]
-      .filter(([key, ref]) => ref === cause || spread.affected.has(key))
-      .map(([, ref]) => refOf(ref))
-      .reverse();
   }
+}
 
-  private above(ref: Ref, visited: Map<string, Ref>, spread: Spread): Ref | undefined {
-    const parents = () => this.parentsOf(ref);
-    const heldUp = () => this.heldUpBy(ref).filter((next) => spread.explained.has(keyOf(next)));
-    // What waits on a source or a deployer says more than the Kustomization that declares them all.
-    for (const step of adapterFor(ref) ? [heldUp, () => this.readersOf(ref), parents] : [parents, heldUp]) {
-      const open = step().filter((next) => !visited.has(keyOf(next)));
-      if (open.length > 0) return open.reduce((a, b) => (compareText(keyOf(a), keyOf(b)) <= 0 ? a : b));
-    }
-    return undefined;
-  }
+/** All that suffers, in order of key. */
+export const affectedBy = ({ reached }: Spread, causeKey: string): Vertex[] =>
+  [...reached.values()]
+    .filter(({ key, links }) => links?.isShown && key !== causeKey)
+    .sort((a, b) => compareText(a.key, b.key));
 
-  /** A deployer is held up by its members only while it says that it waits for them. */
-  private heldUpBy(ref: Ref): Ref[] {
-    const key = keyOf(ref);
-    const parents = this.parentsOf(ref).filter((one) => !isDeployer(one) || this.reports.waitsOnMembers(keyOf(one)));
-    const victims = POD.is(ref) ? [] : this.reports.outlined(key).flatMap((fault) => fault.victims ?? []);
-    return [...parents, ...this.reports.waitersOf(key), ...victims];
-  }
+/** One way down from the outermost object to the cause, through `witness` if the cause itself leads nowhere. */
+export function chainTo(cause: Ref, witness: Ref, spread: Spread): Ref[] {
+  const causeKey = keyOf(cause);
+  const path = new Set<Vertex>();
+  const start = spread.reached.get(causeKey) ?? spread.reached.get(keyOf(witness));
+  for (let next = start; next; next = above(next, path, spread)) path.add(next);
+  const shown = [...path].filter(({ key, links }) => links?.isShown && key !== causeKey);
+  return [...shown.map(({ ref }) => ref).reverse(), refOf(cause)];
+}
 
-  private parentsOf(ref: Ref): Ref[] {
-    // No deployer applies a pod that has an owner, and there can be thousands to look up.
-    const owner = POD.is(ref) && this.model.placed(ref)?.owner;
-    return owner ? [owner] : parentsOf(this.model, ref);
+function above({ ref, links }: Vertex, visited: Set<Vertex>, spread: Spread): Vertex | undefined {
+  if (!links) return undefined;
+  const heldUp = links.heldUp.filter((next) => spread.explained.has(keyOf(next)));
+  // What waits on a source or a deployer says more than the Kustomization that declares them all.
+  for (const step of adapterFor(ref) ? [heldUp, links.readers, links.parents] : [links.parents, heldUp]) {
+    const open = step.flatMap((next) => spread.reached.get(keyOf(next)) ?? []).filter((next) => !visited.has(next));
+    if (open.length > 0) return open.reduce((a, b) => (a.key <= b.key ? a : b));
   }
-
-  /** They keep applying the last artifact of a failing source, and stay green. */
-  private readersOf(ref: Ref): Ref[] {
-    const role = adapterFor(ref)?.role;
-    return role && role !== 'deployer' ? this.model.findRefs('source', keyOf(ref)) : [];
-  }
+  return undefined;
 }

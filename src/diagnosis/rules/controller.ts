@@ -5,7 +5,7 @@ import { DEPLOYMENT, STATEFUL_SET } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import { podsOf } from '../../model/ownership.ts';
 import { isFinished } from '../../model/pod-status.ts';
-import { byName, conditionOf, type Kind, type Resource } from '../../model/resource.ts';
+import { conditionOf, type Kind, type Resource } from '../../model/resource.ts';
 import { after, type Fault, GRACE_MS } from '../fault.ts';
 import { quote } from '../text.ts';
 import { podFaults } from './pod/pod.ts';
@@ -69,8 +69,7 @@ export function controllerFaults(model: Model, workload: Resource): Fault[] {
 
   const victims = duty.kinds
     .flatMap((kind) => model.ofKind(workload.context, kind).flatMap((ref) => model.get(ref) ?? []))
-    .filter((object) => object.labels[SHARD_LABEL] === duty.shard && !adapterFor(object)?.isSuspended(object))
-    .sort(byName);
+    .filter((object) => object.labels[SHARD_LABEL] === duty.shard && !adapterFor(object)?.isSuspended(object));
   if (victims.length === 0) return [];
   const frozen = `Until ${workload.name} runs again nothing that it serves is reconciled, and their status is frozen, even where it reads as ready.`;
   return [

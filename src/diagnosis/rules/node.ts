@@ -4,7 +4,7 @@ import type { Model } from '../../model/model.ts';
 import { podsOf } from '../../model/ownership.ts';
 import { isFinished } from '../../model/pod-status.ts';
 import { within } from '../../model/indexes.ts';
-import { byName, type Condition, conditionOf, type Ref } from '../../model/resource.ts';
+import { type Condition, conditionOf, type Ref } from '../../model/resource.ts';
 import { after, type Fault, GRACE_MS } from '../fault.ts';
 import { quote, titled } from '../text.ts';
 
@@ -60,7 +60,7 @@ function downFault(model: Model, node: Node, { status, message, reason, lastTran
     level,
     isSymptom: agents.length > 0,
     waitsOn: agents,
-    victims: pods.filter((pod) => !agents.includes(pod)).sort(byName),
+    victims: pods.filter((pod) => !agents.includes(pod)),
     aside: { evidence: quote(node, message) },
     describe: () => ({
       title: isLost ? `Node ${node.name} stopped responding` : titled(`Node ${node.name} is not ready`, message),
