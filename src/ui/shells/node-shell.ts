@@ -1,5 +1,5 @@
-import type { LiveCluster } from '../../cluster/live-cluster.ts';
 import * as vscode from 'vscode';
+import type { LiveCluster } from '../../cluster/live-cluster.ts';
 import { NAMESPACE, NODE } from '../../model/kinds.ts';
 import { describe, isKind, type Ref } from '../../model/resource.ts';
 import { ImageError, NoRoomError } from '../../operations/shells/container-start.ts';
@@ -33,9 +33,8 @@ export async function openNodeShell(call: Call): Promise<void> {
 
   await withRemedies(call, remediesFor(call, cluster, node), async () => {
     const plan = await withProgress(title, (signal) => nodeShell.planNodeShell(cluster, node, options, signal));
-    const lifetime = `deleted when the shell ends, and stopped after ${LIFETIME_HOURS} hours`;
     const detail = [
-      `This gives full control of the node, through a privileged pod of ${imageFor(plan.host, options.image)} in namespace ${plan.namespace}. The pod is ${lifetime}.`,
+      `This gives full control of the node, through a privileged pod of ${imageFor(plan.host, options.image)} in namespace ${plan.namespace}. The pod is deleted when the shell ends, and stops after ${LIFETIME_HOURS} hours.`,
       ...(options.critical ? ['It is a critical pod: the kubelet may evict other pods to make room for it.'] : []),
     ];
     await call.confirm('Open Shell on', node, detail.join('\n\n'));
@@ -44,7 +43,7 @@ export async function openNodeShell(call: Call): Promise<void> {
       nodeShell.openNodeShell(cluster, plan, { signal, report }),
     );
     const pod = `${plan.namespace}/${plan.manifest.metadata?.name}`;
-    const notes = [`${describe(node)} in ${node.context}. Pod ${pod} is ${lifetime}.`];
+    const notes = [`${describe(node)} in ${node.context}, through Pod ${pod}, for up to ${LIFETIME_HOURS} hours.`];
     showTerminal(shell, { cluster, nodeName: node.name, title: `node ${node.name}`, icon: 'server', notes });
   });
 }

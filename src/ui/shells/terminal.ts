@@ -5,12 +5,14 @@ import type { Ending } from '../../kube/streams/exec.ts';
 import { NODE } from '../../model/kinds.ts';
 import { react } from '../../model/reactive.ts';
 import { conditionOf } from '../../model/resource.ts';
+import { Pacer } from '../../operations/shells/pacer.ts';
 import type { Shell } from '../../operations/shells/shell.ts';
 import { notify } from '../notify.ts';
 import { oneLine } from '../text.ts';
 
 /** Undoes what a program that was cut off may have left on: colours, a hidden cursor, margins, mouse reports. */
 const SOFT_RESET = '\x1b[!p\x1b[?1000l';
+const [DIM, REVERSE] = [2, 7];
 const KILLED = 137;
 
 export interface Place {
@@ -45,17 +47,20 @@ class ShellTerminal implements vscode.Pseudoterminal {
   private readonly closed = new vscode.EventEmitter<void>();
   readonly onDidWrite = this.output.event;
   readonly onDidClose = this.closed.event;
+  private readonly pacer: Pacer;
   private hasEnded = false;
 
   constructor(
     private readonly shell: Shell,
     private readonly place: Place,
-  ) {}
+  ) {
+    this.pacer = new Pacer(shell.exec, (text) => this.output.fire(text));
+  }
 
   open(dimensions: vscode.TerminalDimensions | undefined): void {
     if (dimensions) this.setDimensions(dimensions);
-    for (const note of this.place.notes) this.say(note);
-    this.shell.listen((text) => this.output.fire(text));
+    for (const note of this.place.notes) this.output.fire(styled(DIM, note));
+    this.shell.listen((text) => this.pacer.output(text));
     const nodeWatch = this.watchNode();
     void this.shell.exec.ending.then((ending) => {
       nodeWatch.dispose();
@@ -68,6 +73,7 @@ class ShellTerminal implements vscode.Pseudoterminal {
   }
 
   handleInput(text: string): void {
+    if (!this.pacer.input(text)) return;
     if (!this.hasEnded) this.shell.exec.write(text);
     else if (text === '\r') this.closed.fire();
   }
@@ -83,7 +89,7 @@ class ShellTerminal implements vscode.Pseudoterminal {
     return react(() => {
       const node = name ? cluster.model.get({ context: cluster.name, group: '', kind: NODE.kind, name }) : undefined;
       const isSilent = !!node && conditionOf(node, 'Ready')?.status === 'Unknown';
-      if (isSilent && !wasSilent) this.say(`Node ${name} has stopped reporting, so this shell may not answer.`, '\r\n');
+      if (isSilent && !wasSilent) this.warn(`Node ${name} has stopped reporting, so this shell may not answer.`);
       wasSilent = isSilent;
     });
   }
@@ -92,13 +98,17 @@ class ShellTerminal implements vscode.Pseudoterminal {
   private end(ending: Ending): void {
     this.hasEnded = true;
     if (ending.type === 'exited' && ending.code === 0) return this.closed.fire();
-    this.say(`${endingWords(ending, this.place.cluster.name)} Press Enter to close.`, `${SOFT_RESET}\r\n`);
+    this.pacer.flush();
+    this.output.fire(SOFT_RESET);
+    this.warn(`${endingWords(ending, this.place.cluster.name)} Press Enter to close.`);
   }
 
-  private say(text: string, before = ''): void {
-    this.output.fire(`${before}\x1b[2m${oneLine(text)}\x1b[0m\r\n`);
+  private warn(text: string): void {
+    this.output.fire(`\r\n${styled(REVERSE, text)}`);
   }
 }
+
+const styled = (style: number, text: string): string => `\x1b[${style}m${oneLine(text)}\x1b[0m\r\n`;
 
 function endingWords(ending: Ending, context: string): string {
   if (ending.type === 'lost') return `The connection to ${context} was lost.`;
