@@ -4,7 +4,11 @@ import type { WebSocket } from 'ws';
 import type { ApiRequest, KubeClient } from '../api.ts';
 import type { Status } from '../errors.ts';
 
-const PROTOCOLS = ['v5.channel.k8s.io', 'v4.channel.k8s.io'];
+/**
+ * Not v5, which adds only a half-close. The API server translates v5, and reports Success when its own connection to
+ * the kubelet breaks. It passes v4 through, so that such a break reaches us as one.
+ */
+const PROTOCOLS = ['v4.channel.k8s.io'];
 const [STDIN, STDOUT, STDERR, STATUS, RESIZE] = [0, 1, 2, 3, 4];
 /** Proxies limit the size of a message, and a paste can be of any size. */
 const MAX_INPUT_BYTES = 32 * 1024;

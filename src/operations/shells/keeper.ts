@@ -43,7 +43,9 @@ export async function startKeptShell(request: ShellRequest, silenceS = KEEPER_SI
     },
     () => {},
   );
-  const beats = setInterval(() => lifeline.write('\n'), (silenceS * 1000) / BEATS_PER_SILENCE);
+  const beat = () => lifeline.write('\n');
+  beat();
+  const beats = setInterval(beat, (silenceS * 1000) / BEATS_PER_SILENCE);
   void lifeline.ending.then(() => clearInterval(beats));
   const shell = startShell(request);
   void shell.then(({ exec }) => exec.ending).then(lifeline.close, lifeline.close);

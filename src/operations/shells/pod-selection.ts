@@ -3,7 +3,7 @@ import { POD, type Pod } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import { ownersOf, podsOf, workloadOf } from '../../model/ownership.ts';
 import { type RankedPod, rankPods, whyNoPod } from '../../model/pod-choice.ts';
-import { describe, isKind, keyOf, type Ref } from '../../model/resource.ts';
+import { describe, isKind, keyOf, type Ref, type Resource } from '../../model/resource.ts';
 import { usualContainerOf, whyNotRunning, whyOutOfReach } from './containers.ts';
 
 /** `this` is the pod that was named, as it is. */
@@ -101,9 +101,8 @@ export function choosePods(model: Model, wish: Wish): Choice {
 const NUMBERED = new Intl.Collator('en', { numeric: true });
 const byNumberedName = (a: RankedPod, b: RankedPod) => NUMBERED.compare(a.pod.name, b.pod.name);
 
-/** A dialog or a queue lies between the choice and the run, and a leader can change in that time. */
-export function whyNoLonger(model: Model, chosen: Pod, wish: Wish): string | undefined {
-  const pod = model.get(chosen);
+/** `pod` is what now has the chosen pod's name. */
+export function whyNoLonger(model: Model, chosen: Pod, pod: Resource | undefined, wish: Wish): string | undefined {
   if (!POD.is(pod) || pod.uid !== chosen.uid) return 'deleted meanwhile';
   const [now] = rankPods(model, [pod], 'serve').map((ranked) => judge(model, ranked, wish));
   return now?.eligible ? undefined : `changed meanwhile: ${now?.reason}`;

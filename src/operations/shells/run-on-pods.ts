@@ -2,8 +2,10 @@ import pLimit from 'p-limit';
 import type { LiveCluster } from '../../cluster/live-cluster.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { type Ending, Exec } from '../../kube/streams/exec.ts';
+import { counted } from '../../model/format.ts';
 import type { Pod } from '../../model/kinds.ts';
 import { describe } from '../../model/resource.ts';
+import { trim } from '../../model/trim.ts';
 import type { Progress } from './container-start.ts';
 import { isMissingProgram, isWindowsPod, usualContainerOf } from './containers.ts';
 import { KeptOutput } from './kept-output.ts';
@@ -57,26 +59,33 @@ export async function runOnPods(cluster: LiveCluster, run: Run, choice: Choice, 
   const signal = AbortSignal.any([progress.signal, cluster.signal]);
   const maxChars = Math.min(MAX_POD_CHARS, MAX_TOTAL_CHARS / chosen.length);
   const skipped = [...choice.skipped];
-  const obstacles: string[] = [];
+  const obstacles = new Map<Pod, string | undefined>();
   let done = 0;
   const results = await pLimit(PODS_AT_ONCE).map(chosen, async (pod) => {
-    const reason = signal.aborted ? 'cancelled before its turn' : whyNoLonger(cluster.model, pod, run);
+    const reason = signal.aborted ? 'cancelled before its turn' : await whyNotNow(cluster, pod, run, signal);
     if (reason) {
       skipped.push({ pod: pod.name, reason });
-      obstacles.push(`${pod.name}: ${reason}`);
+      obstacles.set(pod, reason);
       return [];
     }
     const { hasStarted, ...result } = await runOnPod(cluster, pod, run, maxChars, signal);
-    if (!hasStarted) obstacles.push(`${pod.name}: ${result.error}`);
+    if (!hasStarted) obstacles.set(pod, result.error);
     progress.report(`${++done} of ${chosen.length} done`);
     return [result];
   });
-  if (obstacles.length < chosen.length) return { results: results.flat(), skipped } satisfies RunResult;
+  if (obstacles.size < chosen.length) return { results: results.flat(), skipped } satisfies RunResult;
   signal.throwIfAborted();
-  const others = obstacles.length > 1 ? ` Nor did it start on the ${obstacles.length - 1} others.` : '';
-  throw new Error(
-    `Can't run the command on ${describe(scope)} in ${scope.context}. ${obstacles[0]?.replace(/\.$/, '')}.${others}`,
-  );
+  const [first] = chosen.map((pod) => `${pod.name}: ${obstacles.get(pod)?.replace(/\.$/, '')}.`);
+  const others = chosen.length > 1 ? ` Nor did it start on ${counted(chosen.length - 1, 'other pod')}.` : '';
+  throw new Error(`Can't run the command on ${describe(scope)} in ${scope.context}. ${first}${others}`);
+}
+
+/** A dialog or a queue lies between the choice and the run. A leader's label must not come from a watch that lags. */
+async function whyNotNow(cluster: LiveCluster, chosen: Pod, run: Run, signal: AbortSignal) {
+  const isByLabel = typeof run.pods === 'object' && 'label' in run.pods;
+  // If it can't be read, the watch is all that we have.
+  const read = isByLabel ? await cluster.read(chosen, signal).catch(() => undefined) : undefined;
+  return whyNoLonger(cluster.model, chosen, read ? trim(read, cluster.name) : cluster.model.get(chosen), run);
 }
 
 /** In order of preference. An image with no shell can still run a line of plain words. */
@@ -108,9 +117,15 @@ async function runOnPod(cluster: LiveCluster, pod: Pod, run: Run, maxChars: numb
   }
   clearTimeout(timer);
 
-  const result = { pod: pod.name, exitCode: null, output: output.toString(), hasStarted };
-  if (ending.type === 'exited') return { ...result, exitCode: ending.code } as PodResult & { hasStarted: boolean };
-  const stopped = timeout.signal.aborted ? `timed out after ${timeoutSeconds} s` : 'cancelled';
+  const result: PodResult & { hasStarted: boolean } = {
+    pod: pod.name,
+    exitCode: null,
+    output: output.toString(),
+    hasStarted,
+  };
+  if (ending.type === 'exited') return { ...result, exitCode: ending.code };
+  const interrupted = cluster.signal.aborted ? 'disconnected' : 'cancelled';
+  const stopped = timeout.signal.aborted ? `timed out after ${timeoutSeconds} s` : interrupted;
   const why = ending.type === 'closed' ? stopped : whyEnded(ending);
   // Kubernetes has no way to signal the process.
   return {

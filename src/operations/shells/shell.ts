@@ -77,6 +77,7 @@ async function tryProgram({ cluster, pod, container, signal }: ShellRequest, pro
 
 export function whyEnded(ending: Ending): string {
   if (ending.type === 'exited') return `it exited with code ${ending.code}`;
-  if (ending.type === 'failed') return ending.message;
+  // Each layer between the API server and runc adds a clause that says only that it failed.
+  if (ending.type === 'failed') return ending.message.replace(/^.*unable to start container process: |: unknown$/g, '');
   return ending.type === 'lost' ? 'the connection was lost' : 'the connection was closed';
 }

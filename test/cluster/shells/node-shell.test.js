@@ -79,6 +79,13 @@ describe('node shells', () => {
     }
   });
 
+  it('ends when someone else deletes its pod', async () => {
+    const shell = await start();
+    await rig.delete(shell.pod);
+    assert.deepEqual(await shell.exec.ending, { type: 'exited', code: 137 });
+    await shell.cleanedUp;
+  });
+
   it('passes over a namespace that bars it, fits a quota, and deletes its pod on disconnect', async () => {
     const other = await connect(rig.kubeconfig);
     const shell = await start({ cluster: other.cluster, namespaces: [barred, rationed] }).finally(other.close);
@@ -162,8 +169,8 @@ describe('node shells', () => {
       const [cut, foreign, stalled, alive] = await Promise.all([
         start({ cluster: editors[0].cluster }),
         start({ cluster: editors[0].cluster, owner: 'colleague' }),
-        start({ cluster: editors[1].cluster, silenceS: 6 }),
-        start({ silenceS: 6 }),
+        start({ cluster: editors[1].cluster, silenceS: 10 }),
+        start({ silenceS: 10 }),
       ]);
       for (const shell of [cut, foreign, stalled]) shell.cleanedUp.catch(() => {});
       for (const shell of [cut, stalled]) await shell.answers("trap '' HUP; echo in$?; sleep 4242", /in0/);

@@ -82,7 +82,6 @@ describe('Run on Pods', () => {
     const wish = { target: refTo(operated), pods: { label: 'role=leader' }, command: ['hostname'] };
     const choice = choosePods(live.model, wish);
     await rig.patch(podRef('pg-2'), { metadata: { labels: { role: 'replica' } } });
-    await until('the label', () => live.model.get(podRef('pg-2')).labels.role === 'replica');
     await assert.rejects(runOnPods(live.cluster, wish, choice, unhurried()), /pg-2: changed meanwhile: does not match/);
   });
 
@@ -96,7 +95,7 @@ describe('Run on Pods', () => {
   it('rejects a command that starts nowhere', async () => {
     await assert.rejects(
       run(db, 'all', ['psql']),
-      /StatefulSet \S+ in test. db-0: .*"psql": executable file not found/,
+      /StatefulSet \S+ in test. db-0: exec: "psql": executable file not found/,
     );
     await assert.rejects(run(db, 'all', ['ls'], { container: 'nope' }), /db-0: it has no container nope, only main/);
   });
@@ -104,12 +103,22 @@ describe('Run on Pods', () => {
   it('keeps what a command printed before its timeout, and both ends of a flood', async () => {
     const script = '[ $(hostname) = db-0 ] && { echo began; sleep 99; }';
     const [slow, flood] = await Promise.all([
-      run(db, { ordinal: 0 }, script, { timeoutSeconds: 4 }),
+      run(db, { ordinal: 0 }, script, { timeoutSeconds: 5 }),
       run(db, { ordinal: 1 }, ['seq', '1000000']),
     ]);
-    const error = 'timed out after 4 s; the command may still be running';
+    const error = 'timed out after 5 s; the command may still be running';
     assert.deepEqual(slow.results, [{ pod: 'db-0', exitCode: null, output: 'began\n', error }]);
     assert.match(flood.results[0].output, /^1\n2\n[^]*\n\[5,840,320 characters left out\]\n[^]*\n1000000\n$/);
+  });
+
+  it('gives no exit code when the API server loses the kubelet', async function () {
+    const { nodeName } = live.model.get(podRef('db-0')).spec;
+    const running = run(db, { ordinal: 0 }, ['sleep', '97'], { timeoutSeconds: 60 });
+    await until('the command', async () => (await rig.on(nodeName, 'ps', '-eo', 'args')).includes('sleep 97'));
+    const killed = await rig.on(nodeName, 'ss', '--kill', 'state', 'established', 'sport = :10250');
+    if (!killed.includes(':10250')) this.skip(); // The kernel can't destroy sockets.
+    const [{ exitCode, error }] = (await running).results;
+    assert.deepEqual([exitCode, error], [null, 'the connection was lost; the command may still be running']);
   });
 
   it('returns what it has when cancelled', async () => {
