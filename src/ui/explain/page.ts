@@ -8,7 +8,7 @@ import { describe, isKind, keyOf, qualifiedName, type Ref } from '../../model/re
 import { isDeployer } from '../../model/gitops.ts';
 import { type About, runCommand } from '../commands/subject.ts';
 import type { Services } from '../services.ts';
-import type { Commit } from '../source/index.ts';
+import type { Changes, Commit } from '../source/index.ts';
 import { type Html, html } from './html.ts';
 
 const MAX_AFFECTED = 50;
@@ -27,11 +27,11 @@ export class Page {
     return this.actions.get(action)?.();
   }
 
-  write(ref: Ref, findings: Finding[], currentCount: number, commitsOf: (finding: Finding) => Commit[]): void {
+  write(ref: Ref, findings: Finding[], currentCount: number, changesOf: (finding: Finding) => Changes): void {
     const more = currentCount - findings.length;
     this.html = html`
       ${this.banner(ref, findings.length > 0 && currentCount === 0)}
-      ${findings.length === 0 ? this.noFailure(ref) : findings.map((finding) => this.finding(finding, commitsOf(finding)))}
+      ${findings.length === 0 ? this.noFailure(ref) : findings.map((finding) => this.finding(finding, changesOf(finding)))}
       ${more > 0 && html`<p>${counted(more, 'more failure')} of it are in the Failures view.</p>`}
     `.text;
   }
@@ -59,7 +59,7 @@ export class Page {
     </article>`;
   }
 
-  private finding(finding: Finding, commits: Commit[]): Html {
+  private finding(finding: Finding, { commits, note }: Changes): Html {
     const { id, title, severity, cause, chain, evidence, nextSteps } = finding;
     const chained = new Set(chain.map(keyOf));
     const affects = finding.affects.filter((ref) => !chained.has(keyOf(ref)));
@@ -84,8 +84,9 @@ export class Page {
           </ol>`
       }
       ${
-        commits.length > 0 &&
+        (commits.length > 0 || note) &&
         html`<h2>What changed</h2>
+          ${note && html`<p>${note}</p>`}
           <ul>
             ${commits.map((commit) => this.commit(commit))}
           </ul>`

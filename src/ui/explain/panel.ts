@@ -7,7 +7,7 @@ import { redactFinding } from '../../model/redaction/findings.ts';
 import type { Ref } from '../../model/resource.ts';
 import { notify } from '../notify.ts';
 import type { Services } from '../services.ts';
-import { type Commit, whatChanged } from '../source/index.ts';
+import { type Changes, whatChanged } from '../source/index.ts';
 import { explanationMarkdown } from './markdown.ts';
 import { Page } from './page.ts';
 
@@ -34,7 +34,7 @@ export async function copyFindings(services: Services, findings: Finding[], incl
 
 class ExplainPanel {
   private readonly panel: vscode.WebviewPanel;
-  private readonly commits = shallowReactive(new Map<string, Commit[]>());
+  private readonly changes = shallowReactive(new Map<string, Changes>());
   private reaction?: Reaction;
   private page?: Page;
 
@@ -62,7 +62,7 @@ class ExplainPanel {
     const { diagnosis } = this.services;
     let last: Finding[] = [];
     this.reaction?.dispose();
-    this.commits.clear();
+    this.changes.clear();
     this.reaction = react(() => {
       const named = topic.findingId === undefined ? undefined : diagnosis.get(topic.findingId);
       const findings = named ? [named] : diagnosis.concerning(topic.ref);
@@ -71,7 +71,7 @@ class ExplainPanel {
       const page = new Page(this.services, (finding, includeLogs) =>
         copyFindings(this.services, [finding], includeLogs),
       );
-      page.write(topic.ref, last, findings.length, (finding) => this.commitsOf(finding));
+      page.write(topic.ref, last, findings.length, (finding) => this.changesOf(finding));
       const isChanged = page.html !== this.page?.html;
       this.page = page;
       if (isChanged) this.post();
@@ -81,17 +81,17 @@ class ExplainPanel {
     this.panel.reveal(undefined, true);
   }
 
-  private commitsOf(finding: Finding): Commit[] {
-    if (!this.commits.has(finding.id)) {
+  private changesOf(finding: Finding): Changes {
+    if (!this.changes.has(finding.id)) {
       untracked(() => {
-        this.commits.set(finding.id, []);
+        this.changes.set(finding.id, { commits: [] });
         whatChanged(this.services, finding).then(
-          (commits) => this.commits.set(finding.id, commits),
+          (changes) => this.changes.set(finding.id, changes),
           (error) => this.services.log.warn(`Can't tell what changed: ${messageOf(error)}`),
         );
       });
     }
-    return this.commits.get(finding.id) ?? [];
+    return this.changes.get(finding.id) ?? { commits: [] };
   }
 
   private post(): void {

@@ -28,15 +28,16 @@ export interface Commit {
   openDiff(): Promise<unknown>;
 }
 
-/** The commits between the last good and the failing revision that touch the finding's files, newest first. */
-export const whatChanged = async (services: Services, finding: Finding): Promise<Commit[]> =>
-  (await whatChangedWithNote(services, finding)).commits;
+export interface Changes {
+  /** Newest first. */
+  commits: Commit[];
+  /** Why commits may be missing: a clone that is behind, say. */
+  note?: string;
+}
 
-/** As `whatChanged`, and why commits may be missing: a clone that is behind, say. */
-export const whatChangedWithNote = async (
-  services: Services,
-  finding: Finding,
-): Promise<{ commits: Commit[]; note?: string }> => (await import('./what-changed.ts')).whatChanged(services, finding);
+/** The commits between the last good and the failing revision that touch the finding's files. */
+export const whatChanged = async (services: Services, finding: Finding): Promise<Changes> =>
+  (await import('./what-changed.ts')).whatChanged(services, finding);
 
 /** Where an object, or a finding's field at fault, is declared: a few lines of plain text, for a language model. */
 export const describeSource = async (services: Services, ref: Ref, finding?: Finding): Promise<string> =>

@@ -9,7 +9,7 @@ import { isWithin } from '../../repo/paths.ts';
 import { inputsOf } from '../../repo/render/rendering.ts';
 import type { Services } from '../services.ts';
 import type { Git } from './git.ts';
-import type { Commit } from './index.ts';
+import type { Changes, Commit } from './index.ts';
 import { workspaceOf } from './workspace.ts';
 
 async function openDiff(git: Git, checkout: Checkout, { hash, parent, subject, files }: History['commits'][number]) {
@@ -24,7 +24,7 @@ async function openDiff(git: Git, checkout: Checkout, { hash, parent, subject, f
   return vscode.commands.executeCommand('vscode.diff', before, after, `${basename(uri.fsPath)} (${title})`);
 }
 
-export async function whatChanged(services: Services, finding: Finding): Promise<{ commits: Commit[]; note?: string }> {
+export async function whatChanged(services: Services, finding: Finding): Promise<Changes> {
   const { catalog, git } = await workspaceOf(services);
   const [question] = questionsAbout(services.model, finding.cause, finding);
   const deployer = question?.self ?? question?.deployer;
