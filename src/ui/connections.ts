@@ -1,14 +1,11 @@
 // Decides when to connect without being told to, and follows the kubeconfig on disk.
-import path from 'node:path';
 import * as vscode from 'vscode';
+import { followKubeconfig } from '../fleet/follow-kubeconfig.ts';
 import { applyLinks } from '../fleet/links.ts';
 import { messageOf } from '../kube/errors.ts';
 import { react, untracked } from '../model/reactive.ts';
 import { runCommand } from './commands/subject.ts';
 import type { Services } from './services.ts';
-
-/** Tools rewrite a kubeconfig in several steps. */
-const RELOAD_DELAY_MS = 200;
 
 export function keepConnected(services: Services, views: vscode.TreeView<unknown>[]): void {
   const { fleet, memory, model, log, extension, keep } = services;
@@ -36,7 +33,7 @@ export function keepConnected(services: Services, views: vscode.TreeView<unknown
 
   keep(
     ...views.map((view) => view.onDidChangeVisibility(onVisibility)),
-    followKubeconfig(services),
+    followKubeconfig(fleet, logError),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration('syncsleuth.kubeconfig')) fleet.reload().catch(logError);
       if (change.affectsConfiguration('syncsleuth.namespaces')) fleet.reconnectAll();
@@ -76,34 +73,4 @@ async function onOpened(
   // A broken kubeconfig is tried as well, so that the user reads what is wrong with it.
   if (kubeconfig.currentContext || kubeconfig.problems.length > 0)
     await runCommand('connect', { options: { current: true } });
-}
-
-function followKubeconfig({ fleet, log }: Services): vscode.Disposable {
-  let watchedPaths = '';
-  let watchers: vscode.Disposable[] = [];
-  let timer: NodeJS.Timeout | undefined;
-  const reloadSoon = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => void fleet.reload().catch((error) => log.error(messageOf(error))), RELOAD_DELAY_MS);
-  };
-  const stop = () => watchers.forEach((watcher) => void watcher.dispose());
-
-  const reaction = react(() => {
-    const paths = fleet.kubeconfig.value ? fleet.kubeconfigPaths() : [];
-    if (paths.join() === watchedPaths) return;
-    watchedPaths = paths.join();
-    stop();
-    watchers = paths.map((file) => {
-      const watcher = vscode.workspace.createFileSystemWatcher(
-        new vscode.RelativePattern(vscode.Uri.file(path.dirname(file)), path.basename(file)),
-      );
-      for (const on of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) on(reloadSoon);
-      return watcher;
-    });
-  });
-  return new vscode.Disposable(() => {
-    reaction.dispose();
-    clearTimeout(timer);
-    stop();
-  });
 }

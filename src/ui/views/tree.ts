@@ -9,6 +9,8 @@ const REFRESH_INTERVAL_MS = 220;
 const MAX_DIRTY_ROWS = 100;
 /** The editor loses a refresh that reaches it together with our answer about the same row. Then it is sent again. */
 const RESEND_AFTER_MS = 1000;
+/** A refresh that crosses a reveal replaces the rows under it. */
+const REVEAL_ATTEMPTS = 4;
 
 /** A view whose rows follow the model. */
 export class Tree implements vscode.Disposable {
@@ -46,13 +48,18 @@ export class Tree implements vscode.Disposable {
   }
 
   /** Selects the row at the end of a path of row ids, or the deepest that exists. */
-  async reveal(path: string[]): Promise<void> {
+  async reveal(path: string[], attemptsLeft = REVEAL_ATTEMPTS): Promise<void> {
     await caughtUp();
     let node = this.root;
     for (const id of path) node = findChild(node, id) ?? node;
     // The editor can only reveal rows that it has been told of.
     this.endPause();
-    if (node !== this.root) await this.view.reveal(node, { focus: true, expand: true });
+    try {
+      if (node !== this.root) await this.view.reveal(node, { focus: true, expand: true });
+    } catch (error) {
+      if (attemptsLeft <= 1) throw error;
+      await this.reveal(path, attemptsLeft - 1);
+    }
   }
 
   /** Setting it counts as a refresh, which would hold up the next real one. */
