@@ -69,7 +69,8 @@ export async function startEditor({ theme = 'dark', settings, ...options } = {})
 
   async function reload() {
     const before = await hostPid();
-    await page.reload();
+    // The command saves the editor's storage first, which reloading the page would not.
+    await Promise.all([page.waitForEvent('load'), workbench.runCommand('Developer: Reload Window')]);
     await until('a new extension host', async () => (await hostPid()) !== before, HOST_START_TIMEOUT_MS);
   }
 
