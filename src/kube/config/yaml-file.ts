@@ -10,8 +10,10 @@ export async function readText(path: string): Promise<string> {
 
 /** The first document, which is all that kubectl reads; null if empty, undefined if there is no such file. */
 export async function readYamlFile(path: string): Promise<unknown> {
-  const [{ parseDocument }, text] = await Promise.all([import('yaml'), readText(path).catch(unlessMissing)]);
-  if (text === undefined) return undefined;
+  const [{ parseDocument }, saved] = await Promise.all([import('yaml'), readText(path).catch(unlessMissing)]);
+  if (saved === undefined) return undefined;
+  // YAML counts a lone CR as a line break, but the library does not.
+  const text = saved.replace(/\r\n?/g, '\n');
   // A pretty error would quote the line, which may hold a credential.
   const document = parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' });
   const [error] = document.errors;

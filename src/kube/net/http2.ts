@@ -1,4 +1,4 @@
-import { type ClientHttp2Session, connect, constants } from 'node:http2';
+import { type ClientHttp2Session, connect, constants, type Settings } from 'node:http2';
 import type { Socket } from 'node:net';
 import type { Timing } from '../timing.ts';
 import { Connection, type Exchange, type Outgoing } from './connection.ts';
@@ -33,7 +33,10 @@ export class Http2Connection extends Connection {
         if (!this.session.destroyed) this.session.setLocalWindowSize(SESSION_WINDOW_BYTES);
         this.ping();
       })
-      .on('remoteSettings', (settings) => (this.maxStreams = settings.maxConcurrentStreams ?? USUAL_MAX_STREAMS))
+      .on(
+        'remoteSettings',
+        (settings: Settings) => (this.maxStreams = settings.maxConcurrentStreams ?? USUAL_MAX_STREAMS),
+      )
       .on('goaway', () => this.retire())
       .on('error', (error) => this.close(error))
       .on('close', () => this.close(new Error('the server closed it')));

@@ -119,7 +119,7 @@ export class Watcher {
     );
 
     const isDoubted = isRefusal(error) && this.refusalsToDoubt-- > 0;
-    if (error instanceof ConnectionError && this.hasOpened) this.refusalsToDoubt = REFUSALS_DOUBTED_AFTER_OUTAGE;
+    if (error instanceof ConnectionError) this.refusalsToDoubt = REFUSALS_DOUBTED_AFTER_OUTAGE;
     const isParked = (isRefusal(error) && !isDoubted) || error instanceof SignInError;
     if (!canResumeAfter(error)) this.feed.resourceVersion = undefined;
 

@@ -23,6 +23,7 @@ describe('loading kubeconfigs', () => {
   const forms = {
     JSON: JSON.stringify(sound, null, '\t'),
     'CRLF and a byte-order mark': `\ufeff${yaml.replaceAll('\n', '\r\n')}`,
+    'lone CRs': yaml.replaceAll('\n', '\r'),
     'UTF-16': Buffer.from(`\ufeff${yaml}`, 'utf16le'),
     'a second document': `---\n${yaml}---\nclusters: []\n`,
     'a repeated key': `users: null\n${yaml}`,
