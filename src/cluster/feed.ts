@@ -1,5 +1,5 @@
 import type { KubeClient, ResourceType } from '../kube/api.ts';
-import { isForbidden, isNotFound } from '../kube/errors.ts';
+import { ApiError, isForbidden, isNotFound } from '../kube/errors.ts';
 import type { Coverage, Model } from '../model/model.ts';
 import { Changes } from '../model/reactive.ts';
 import { keyOf, type Kind, type RawObject } from '../model/resource.ts';
@@ -85,7 +85,13 @@ export class Feed {
       type,
       namespace: watch.namespace || undefined,
       signal: watch.controller.signal,
-      onListStart: () => (listed = new Set()),
+      onListStart: () => {
+        listed = new Set();
+        if (watch.coverage === 'loaded') return;
+        watch.coverage = 'loading';
+        watch.trouble = undefined;
+        this.changed();
+      },
       onObjects: (objects) => {
         for (const resource of objects.map(toResource)) {
           listed?.add(resource.key);
@@ -114,7 +120,8 @@ export class Feed {
       if (isNotFound(error)) this.host.onKindGone();
     } else {
       watch.trouble = error && { error, sinceMs: watch.trouble?.sinceMs ?? Date.now() };
-      if (error && watch.coverage === 'loading') watch.coverage = 'unknown';
+      // Only the server can give up on one kind. Without a connection, it is still to come.
+      if (error instanceof ApiError && watch.coverage === 'loading') watch.coverage = 'unknown';
     }
     this.changed();
   }

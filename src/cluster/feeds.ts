@@ -1,4 +1,5 @@
 import type { ResourceType } from '../kube/api.ts';
+import { ApiError } from '../kube/errors.ts';
 import { ROLLOUT } from '../model/argo/rollout.ts';
 import { ADAPTERS } from '../model/gitops.ts';
 import { within } from '../model/indexes.ts';
@@ -47,7 +48,7 @@ export class Feeds {
     if (isKind(kind, EVENT)) return this.events.coverage(namespace ?? '');
     const feed = this.byKind.get(kindId(kind));
     if (feed) return feed.coverage(namespace);
-    if (!this.catalog.types()) return this.catalog.error.value ? 'unknown' : 'loading';
+    if (!this.catalog.types()) return this.catalog.error.value instanceof ApiError ? 'unknown' : 'loading';
     const type = this.catalog.typeOf(kind);
     if (!type) return this.catalog.brokenGroups().includes(kind.group) ? 'unknown' : 'not-installed';
     return this.wanted.has(kindId(kind)) && isWatchable(type) ? 'loading' : 'unknown';

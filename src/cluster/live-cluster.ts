@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type KubeClient, resourcePath, type ResourceType } from '../kube/api.ts';
 import type { Pod } from '../model/kinds.ts';
 import type { Coverage, Model } from '../model/model.ts';
-import { schedule, shallowRef, untracked } from '../model/reactive.ts';
+import { react, schedule, shallowRef, untracked, whileReacting } from '../model/reactive.ts';
 import { type Kind, kindId, type RawObject, type Ref } from '../model/resource.ts';
 import { Catalog } from './catalog.ts';
 import type { Cluster, ClusterStatus } from './cluster.ts';
@@ -96,18 +96,27 @@ export class LiveCluster implements Cluster, FeedHost {
   // Metadata only, so that following a Secret brings none of its data.
   follow(ref: Ref, signal: AbortSignal, onChange: (version: string | undefined, trouble?: Error) => void): void {
     let version: string | undefined;
-    this.client.watch<RawObject>({
-      type: this.typeOf(ref),
-      namespace: ref.namespace,
-      fieldSelector: `metadata.name=${ref.name.replace(/[\\,=]/g, '\\$&')}`,
-      metadataOnly: true,
-      signal: AbortSignal.any([signal, this.signal]),
-      onListStart: () => (version = undefined),
-      onObjects: (objects) => onChange((version = objects.at(-1)?.metadata.resourceVersion)),
-      onDeleted: () => onChange((version = undefined)),
-      onListEnd: () => onChange(version),
-      onTrouble: (error) => onChange(version, error),
+    const followed = AbortSignal.any([signal, this.signal]);
+    const type = this.typeOf(ref);
+    if (followed.aborted) return;
+    // It starts over whenever the client is replaced.
+    const reaction = react(() => {
+      const attempt = new AbortController();
+      whileReacting(() => attempt.abort());
+      this.client.watch<RawObject>({
+        type,
+        namespace: ref.namespace,
+        fieldSelector: `metadata.name=${ref.name.replace(/[\\,=]/g, '\\$&')}`,
+        metadataOnly: true,
+        signal: attempt.signal,
+        onListStart: () => (version = undefined),
+        onObjects: (objects) => onChange((version = objects.at(-1)?.metadata.resourceVersion)),
+        onDeleted: () => onChange((version = undefined)),
+        onListEnd: () => onChange(version),
+        onTrouble: (error) => onChange(version, error),
+      });
     });
+    followed.addEventListener('abort', () => reaction.dispose());
   }
 
   refresh(): void {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Cluster } from '../cluster/cluster.ts';
 import { LiveCluster } from '../cluster/live-cluster.ts';
 import { UnconnectedCluster } from '../cluster/unconnected-cluster.ts';
@@ -25,6 +26,8 @@ export class Fleet {
   readonly kubeconfig = shallowRef<Kubeconfig>();
   private readonly clusters = shallowReactive(new Map<string, Cluster>());
   private readonly configs = new Map<string, ContextConfig>();
+  /** An older reading that ended last would bring back old credentials. */
+  private readonly oneAtATime = pLimit(1);
 
   constructor(
     private readonly model: Model,
@@ -79,7 +82,11 @@ export class Fleet {
   }
 
   /** Reads the kubeconfig anew, and brings the connections in line with it. `current-context` retargets nothing. */
-  async reload(): Promise<Kubeconfig> {
+  reload(): Promise<Kubeconfig> {
+    return this.oneAtATime(() => this.readKubeconfig());
+  }
+
+  private async readKubeconfig(): Promise<Kubeconfig> {
     const kubeconfig = await loadKubeconfig(this.kubeconfigPaths());
     this.kubeconfig.value = kubeconfig;
     for (const [name, used] of this.configs) {

@@ -1,3 +1,4 @@
+import type { Cluster } from '../cluster/cluster.ts';
 import type { Diagnosis } from '../diagnosis/diagnosis.ts';
 import type { Finding } from '../diagnosis/finding.ts';
 import { caughtUp, until } from '../model/reactive.ts';
@@ -17,12 +18,15 @@ export interface Report {
   }[];
 }
 
+/** There is no more to wait for: what hasn't loaded won't until the connection is back. */
+export function hasLoadedOrFailed(cluster: Cluster): boolean {
+  const { state } = cluster.status();
+  return state === 'stale' || (state !== 'connecting' && cluster.isLoaded());
+}
+
 /** Resolves once each context has loaded, evidence included, or has failed. */
 export async function settled(fleet: Fleet, signal?: AbortSignal): Promise<void> {
-  const isSettled = () =>
-    fleet
-      .all()
-      .every((cluster) => cluster.status().state !== 'connecting' && cluster.isLoaded() && !cluster.isFetching());
+  const isSettled = () => fleet.all().every((cluster) => hasLoadedOrFailed(cluster) && !cluster.isFetching());
   do {
     await until(isSettled, signal);
     // What has just loaded may make the diagnosis ask for more.

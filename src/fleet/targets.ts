@@ -8,6 +8,7 @@ import type { Model } from '../model/model.ts';
 import { caughtUp, until } from '../model/reactive.ts';
 import { describe, isKind, keyOf, type Ref, refOf } from '../model/resource.ts';
 import type { Fleet } from './fleet.ts';
+import { hasLoadedOrFailed } from './report.ts';
 
 const KNOWN_KINDS = [...BUILT_IN_KINDS, ...ADAPTERS, ROLLOUT];
 /** How long an object that the server has may take to reach us through its watch. */
@@ -27,7 +28,7 @@ export async function resolveTarget(fleet: Fleet, target: Record<string, unknown
   if (invalid) throw new Error(`"${invalid}" can't be the name of a Kubernetes object or namespace.`);
 
   const cluster = fleet.get(text('context'));
-  await until(() => cluster.isLoaded() || cluster.status().state === 'stale' || fleet.find(cluster.name) !== cluster);
+  await until(() => hasLoadedOrFailed(cluster) || fleet.find(cluster.name) !== cluster);
   const { group, kind: servedKind, namespaced } = servedKindOf(cluster, kind, text('group'));
   return refOf({
     context: cluster.name,

@@ -10,7 +10,6 @@ import type { Services } from './services.ts';
 export function keepConnected(services: Services, views: vscode.TreeView<unknown>[]): void {
   const { fleet, memory, model, log, extension, keep } = services;
   const logError = (error: unknown) => log.error(messageOf(error));
-  const restored = memory.contexts().length > 0 ? fleet.restore().catch(logError) : undefined;
 
   // A sidebar that the editor shows again at start-up was not opened by the user, so it starts no sign-in.
   let isRestoringSidebar = extension.workspaceState.get('sidebarOpen', false);
@@ -23,7 +22,7 @@ export function keepConnected(services: Services, views: vscode.TreeView<unknown
     void extension.workspaceState.update('sidebarOpen', isOpen);
     if (isOpen && !hasOpened) {
       hasOpened = !isRestoringSidebar;
-      void onOpened(services, restored, isRestoringSidebar)
+      void onOpened(services, isRestoringSidebar)
         .catch(logError)
         .finally(() => (services.isStarting.value = false));
     }
@@ -58,11 +57,7 @@ export function keepConnected(services: Services, views: vscode.TreeView<unknown
   );
 }
 
-async function onOpened(
-  { fleet }: Services,
-  restored: Promise<void> | undefined,
-  isRestoringSidebar: boolean,
-): Promise<void> {
+async function onOpened({ fleet, restored }: Services, isRestoringSidebar: boolean): Promise<void> {
   await restored;
   const kubeconfig = (restored && fleet.kubeconfig.value) ?? (await fleet.reload());
   if (isRestoringSidebar) return;

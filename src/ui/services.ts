@@ -34,6 +34,8 @@ export function createServices(extension: vscode.ExtensionContext) {
     memory,
     fleet,
     mutes: new Mutes(extension.workspaceState),
+    /** Commands wait for the remembered contexts, so that a key pressed at start-up finds them. */
+    restored: memory.contexts().length > 0 ? fleet.restore().catch((error: Error) => log.error(error)) : undefined,
     /** True until the views know whether there is a context to show. */
     isStarting: shallowRef(true),
     /** Disposed when the extension ends. */

@@ -148,6 +148,36 @@ describe('contexts', () => {
     assert.equal((await hub.get(web)).metadata.generation, 1);
   });
 
+  it("shows a sign-in plugin's prompt, ends it on Cancel, and runs it again only when asked", async () => {
+    const runs = scratchFile(hub, 'runs');
+    const script = `echo $$ >>${runs}; echo 'Enter the code ABCD-1234' >&2; exec sleep 300`;
+    const exec = {
+      apiVersion: 'client.authentication.k8s.io/v1',
+      interactiveMode: 'Never',
+      command: 'sh',
+      args: ['-c', script],
+    };
+    const pids = () => fs.readFileSync(runs, 'utf8').trim().split('\n');
+    const cancel = async () => {
+      await untilMatch(editor.notifications, /Signing in to sso .*Enter the code ABCD-1234/);
+      await editor.page.locator('.notification-list-item').getByRole('button', { name: 'Cancel' }).click();
+      await until('the plugin to end', () => !fs.existsSync(`/proc/${pids().at(-1)}`));
+      await untilMatch(() => outline(editor, 'Failures'), /Not connected to sso \| .*cancel/i);
+    };
+    writeKubeconfig(kubeconfig, { ...contexts, sso: { cluster: contexts.hub.cluster, user: { exec } } });
+    await editor.execute('syncsleuth.disconnect', {});
+    await editor.runCommand('SyncSleuth: Connect…');
+    await editor.pick('sso');
+    await cancel();
+
+    await editor.reload();
+    await untilMatch(() => outline(editor, 'Failures'), /Not connected to sso \| Signing in runs sh/);
+    assert.equal(pids().length, 1);
+    await editor.row('Try again', 'Failures').click();
+    await cancel();
+    assert.equal(pids().length, 2);
+  });
+
   it('takes no kubeconfig from an untrusted workspace', async () => {
     const folder = scratchFile(hub, 'workspace');
     fs.mkdirSync(path.join(folder, '.vscode'), { recursive: true });

@@ -18,7 +18,8 @@ export function registerCommands<Id extends string>(
     const handler = async (argument: unknown) => {
       const call = new Call(services, argument);
       try {
-        return await (await load())[id](call);
+        const [commands] = await Promise.all([load(), services.restored]);
+        return await commands[id](call);
       } catch (error) {
         const isCancelled = isAbort(error) || error instanceof vscode.CancellationError;
         if (!isCancelled) services.log.warn(`${id} failed: ${messageOf(error)}`);

@@ -41,8 +41,11 @@ export function gitOpsRows(services: Services, { name: context }: Cluster, filte
   const sections = [
     section(services, { label: 'Sources', icon: icon('repo') }, inRole('source'), plainRows),
     section(services, { label: 'Automation', icon: icon('zap') }, inRole('automation'), plainRows),
-    section(services, { label: 'Not managed by GitOps', icon: icon('package') }, unmanaged, (refs) =>
-      inPages(services, refs, (ref) => branchRow(services, ref)),
+    section(
+      services,
+      { label: 'Not managed by GitOps', icon: icon('package'), opens: deployers.length === 0 },
+      unmanaged,
+      (refs) => inPages(services, refs, (ref) => branchRow(services, ref)),
     ),
   ].flat();
   const { failing = [], others = [] } = Object.groupBy(sections, ({ isFailing }) => (isFailing ? 'failing' : 'others'));
@@ -63,6 +66,7 @@ function section(services: Services, look: Look, list: () => Ref[], rowsOf: (ref
   const failingIn = (refs: Ref[]) => refs.filter((ref) => services.diagnosis.severityOf(ref));
   const row: Row = {
     id: `:${look.label}`,
+    variant: String(look.opens),
     children: () => rowsOf(list()),
     look() {
       const refs = list();

@@ -7,6 +7,7 @@ import { reportOf, settled } from '../../../src/fleet/report.ts';
 import { locate, resolveTarget } from '../../../src/fleet/targets.ts';
 import { NAMESPACE } from '../../../src/model/kinds.ts';
 import { Model } from '../../../src/model/model.ts';
+import { until as whenModel } from '../../../src/model/reactive.ts';
 import { deployment, merge } from '../../rig/fixtures/index.js';
 import { sharedCluster, until } from '../../rig/index.js';
 import { startFleet } from '../../support/connect.js';
@@ -61,6 +62,28 @@ describe('connections', () => {
     await fleet.disconnect('good');
     assert.equal(model.sizeOf('good'), 0);
     silent.close();
+  });
+
+  it('counts as loaded only once it is, when the server was down at first', async () => {
+    const sockets = new Set();
+    let isUp = false;
+    const relay = net.createServer((near) => {
+      if (!isUp) return near.resetAndDestroy();
+      const far = net.connect(cluster.port, '127.0.0.1');
+      for (const socket of [near, far]) sockets.add(socket.on('error', () => {}));
+      near.pipe(far).pipe(near);
+    });
+    await once(relay.listen(0, '127.0.0.1'), 'listening');
+    const { fleet } = start({ a: at(`https://127.0.0.1:${relay.address().port}`) });
+    const a = await fleet.connect();
+    await settled(fleet);
+    assert.equal(a.status().state, 'failed');
+
+    isUp = true;
+    a.refresh();
+    assert.deepEqual(await whenModel(() => a.status().state === 'live' && a.isLoaded() && a.unreadable()), []);
+    relay.close();
+    for (const socket of sockets) socket.destroy();
   });
 
   it('is not retargeted by a change of current-context, and takes up new credentials', async () => {
