@@ -9,9 +9,10 @@ const SHOWN_PROMPT_CHARACTERS = 600;
 
 /** Shows what a sign-in plugin prints, such as a device code, for as long as it runs. */
 export const showSignIn: Host['onSignIn'] = (run) => {
-  void withProgress(`Signing in to ${run.context} with ${run.command}`, async (signal, report) => {
+  void withProgress(`Signing in to ${run.context}`, async (signal, report) => {
     let output = '';
     let hasOfferedPage = false;
+    report(run.command);
     signal.addEventListener('abort', () => run.cancel());
     run.onOutput((text) => {
       output = (output + text).slice(-SHOWN_PROMPT_CHARACTERS);

@@ -159,7 +159,7 @@ describe('contexts', () => {
     };
     const pids = () => fs.readFileSync(runs, 'utf8').trim().split('\n');
     const cancel = async () => {
-      await untilMatch(editor.notifications, /Signing in to sso .*Enter the code ABCD-1234/);
+      await untilMatch(editor.notifications, /Signing in to sso: Enter the code ABCD-1234/);
       await editor.page.locator('.notification-list-item').getByRole('button', { name: 'Cancel' }).click();
       await until('the plugin to end', () => !fs.existsSync(`/proc/${pids().at(-1)}`));
       await untilMatch(() => outline(editor, 'Failures'), /Not connected to sso \| .*cancel/i);

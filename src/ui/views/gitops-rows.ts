@@ -77,7 +77,7 @@ function section(services: Services, look: Look, list: () => Ref[], rowsOf: (ref
         ...(failing > 0 && { icon: ICONS.failing }),
         description,
         expandable: true,
-        opens: failing > 0,
+        opens: failing > 0 || look.opens,
       };
     },
   };
