@@ -61,7 +61,12 @@ export const GRACE_MS = {
 } as const;
 
 /** How long each thing still counts once it is over. */
-export const RECENT_MS = { replacedPod: 2 * MINUTE_MS, crash: 10 * MINUTE_MS, eviction: 15 * MINUTE_MS } as const;
+export const RECENT_MS = {
+  replacedPod: 2 * MINUTE_MS,
+  crash: 10 * MINUTE_MS,
+  eviction: 15 * MINUTE_MS,
+  oneOffRun: 24 * 60 * MINUTE_MS,
+} as const;
 
 /** `level` once the grace period that began at `since` is over, and `early` until then. */
 export const after = (

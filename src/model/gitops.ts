@@ -4,7 +4,7 @@ import { FLUX_ADAPTERS } from './flux/adapters.ts';
 import { fluxMarks } from './flux/members.ts';
 import type { Health } from './health/health.ts';
 import type { Model } from './model.ts';
-import { addressOf, type Kind, kindId, type RawObject, type Ref, type Resource } from './resource.ts';
+import { addressOf, type Kind, type RawObject, type Ref, type Resource } from './resource.ts';
 
 /** A deployer applies objects, a source feeds deployers, and automation is the rest. */
 export type Role = 'deployer' | 'source' | 'automation';
@@ -60,9 +60,13 @@ export interface Adapter<R extends Resource = Resource> extends Kind {
 
 export const ADAPTERS: readonly Adapter[] = [...FLUX_ADAPTERS, ...ARGO_ADAPTERS];
 
-const ADAPTERS_BY_KIND = new Map(ADAPTERS.map((adapter) => [kindId(adapter), adapter]));
+// Asked several times for every object, so it builds no string. No two adapters share a kind's name.
+const ADAPTERS_BY_KIND = new Map(ADAPTERS.map((adapter) => [adapter.kind, adapter]));
 
-export const adapterFor = (kind: Kind): Adapter | undefined => ADAPTERS_BY_KIND.get(kindId(kind));
+export function adapterFor({ group, kind }: Kind): Adapter | undefined {
+  const adapter = ADAPTERS_BY_KIND.get(kind);
+  return adapter?.group === group ? adapter : undefined;
+}
 
 export const isDeployer = (kind: Kind): boolean => adapterFor(kind)?.role === 'deployer';
 

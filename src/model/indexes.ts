@@ -1,7 +1,7 @@
 import { secretMadeBy } from './custom.ts';
 import { isEvent, subjectKeysOf } from './events.ts';
 import { adapterFor, claimsOf, marksOf } from './gitops.ts';
-import { isNodeDown } from './health/node.ts';
+import { nodeHealth } from './health/node.ts';
 import { isWorkloadKind, NODE, POD, REPLICA_SET } from './kinds.ts';
 import { Multimap } from './multimap.ts';
 import { volumeClaimsOf } from './pod-status.ts';
@@ -25,7 +25,7 @@ const INDEXES = {
     return role ? [within(resource.context, role)] : NONE;
   },
   /** By context. */
-  downNode: (resource) => (NODE.is(resource) && isNodeDown(resource) ? [resource.context] : NONE),
+  unwellNode: (resource) => (NODE.is(resource) && nodeHealth(resource).state === 'failing' ? [resource.context] : NONE),
   /** By the key of a PersistentVolumeClaim. */
   mounts: (resource) => (POD.is(resource) && resource.spec.volumes ? volumeClaimsOf(resource).map(keyOf) : NONE),
   /** By the key of a Secret. */

@@ -28,7 +28,6 @@ export const conditions = fields('type', 'status', 'reason', 'message', 'lastTra
 const container = {
   ...fields('name', 'image', 'restartPolicy'),
   ports: fields('name', 'containerPort', 'protocol'),
-  resources: fields('requests', 'limits'),
 } as const;
 
 const probe = {
@@ -40,6 +39,7 @@ const probe = {
 
 const containerInDetail = {
   ...container,
+  resources: fields('requests', 'limits'),
   terminationMessagePolicy: true,
   livenessProbe: probe,
   readinessProbe: probe,
@@ -71,29 +71,35 @@ const template = {
 
 const replicaCounts = fields('observedGeneration', 'replicas', 'readyReplicas', 'availableReplicas');
 
-/** All that is kept of the spec of a pod that is ready and has never restarted, as most are. */
-export const UNTROUBLED_POD_SPEC = {
-  ...fields('nodeName', 'restartPolicy', 'os'),
-  containers: container,
-  initContainers: container,
-  ephemeralContainers: fields('name', 'image'),
-  volumes: { name: true, persistentVolumeClaim: true, ephemeral: {} },
+/** All that is kept of a pod that is ready and has never restarted, as most are. */
+export const UNTROUBLED_POD = {
+  spec: {
+    ...fields('nodeName', 'restartPolicy', 'os'),
+    containers: container,
+    initContainers: container,
+    ephemeralContainers: fields('name', 'image'),
+    volumes: { name: true, persistentVolumeClaim: true, ephemeral: {} },
+  },
+  status: {
+    phase: true,
+    containerStatuses: containerStatus,
+    initContainerStatuses: containerStatus,
+    ephemeralContainerStatuses: containerStatus,
+  },
 } as const;
 
 export const POD = defineKind<k8s.V1Pod>('', 'Pod')(
   {
-    ...UNTROUBLED_POD_SPEC,
+    ...UNTROUBLED_POD.spec,
     ...fields('imagePullSecrets', 'schedulingGates', 'readinessGates', 'schedulerName', 'nodeSelector', 'tolerations'),
     affinity: { nodeAffinity: fields('requiredDuringSchedulingIgnoredDuringExecution') },
     containers: containerInDetail,
     initContainers: containerInDetail,
   },
   {
-    ...fields('phase', 'reason', 'message', 'startTime', 'nominatedNodeName'),
+    ...UNTROUBLED_POD.status,
+    ...fields('reason', 'message', 'startTime', 'nominatedNodeName'),
     conditions,
-    containerStatuses: containerStatus,
-    initContainerStatuses: containerStatus,
-    ephemeralContainerStatuses: containerStatus,
   },
 );
 
@@ -159,6 +165,8 @@ export type Job = ResourceOf<typeof JOB>;
 export type CronJob = ResourceOf<typeof CRON_JOB>;
 export type Container = NonNullable<Pod['spec']['containers']>[number];
 export type ContainerStatus = NonNullable<Pod['status']['containerStatuses']>[number];
+
+export const NODE_SHELL_LABEL = 'syncsleuth/node-shell';
 
 export const EVENT: Kind = { group: '', kind: 'Event' };
 export const CONFIG_MAP: Kind = { group: '', kind: 'ConfigMap' };

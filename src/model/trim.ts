@@ -2,7 +2,7 @@ import { ROLLOUT } from './argo/rollout.ts';
 import { trimCustom } from './custom.ts';
 import { eventFields } from './events.ts';
 import { adapterFor } from './gitops.ts';
-import { BUILT_IN_KINDS, EVENT, type Pod, POD, UNTROUBLED_POD_SPEC } from './kinds.ts';
+import { BUILT_IN_KINDS, EVENT, type Pod, POD, UNTROUBLED_POD } from './kinds.ts';
 import { literalsOf } from './literals.ts';
 import { isTroubled } from './pod-status.ts';
 import { groupOf, isKind, keyOf, type Kind, kindId, type Labels, type RawObject, type Resource } from './resource.ts';
@@ -55,15 +55,21 @@ function bodyOf(raw: RawObject, kind: Kind): { spec?: object; status?: object } 
   if (adapter) return adapter.trim(raw);
   const shapes = SHAPES.get(kindId(kind));
   if (!shapes) return trimCustom(raw);
-  const status = pick(raw.status, shapes.status) ?? NONE;
-  return { spec: shapes === POD ? podSpecOf(raw, status) : (pick(raw.spec, shapes.spec) as object), status };
+  if (shapes === POD) return trimPod(raw);
+  return { spec: pick(raw.spec, shapes.spec) as object, status: pick(raw.status, shapes.status) as object };
 }
 
-function podSpecOf(raw: RawObject, status: Pod['status']): Pod['spec'] {
-  const spec = (pick(raw.spec, isTroubled({ status }) ? POD.spec : UNTROUBLED_POD_SPEC) ?? {}) as Pod['spec'];
+const ONLY_READY = [{ type: 'Ready', status: 'True' }];
+
+function trimPod(raw: RawObject): Pick<Pod, 'spec' | 'status'> {
+  const whole = (raw.status ?? NONE) as Pod['status'];
+  const shapes = isTroubled({ status: whole }) ? POD : UNTROUBLED_POD;
+  const spec = (pick(raw.spec, shapes.spec) ?? {}) as Pod['spec'];
+  const status = pick(whole, shapes.status) as Pod['status'];
+  if (shapes === UNTROUBLED_POD) status.conditions = ONLY_READY;
   const claims = spec.volumes?.filter((volume) => volume.persistentVolumeClaim ?? volume.ephemeral);
   if (claims) spec.volumes = claims.length > 0 ? claims : undefined;
-  return spec;
+  return { spec, status };
 }
 
 function keptAnnotations(annotations: Labels | undefined): Labels {

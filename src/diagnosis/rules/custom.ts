@@ -1,14 +1,24 @@
 // Objects of any other kind, judged by their conditions.
+import { APPLICATION } from '../../model/argo/application.ts';
 import { type CustomObject, providerOf } from '../../model/custom.ts';
 import { eventsOf } from '../../model/events.ts';
 import { complaintOf } from '../../model/health/conditions.ts';
 import { healthOf } from '../../model/health/health.ts';
 import type { Model } from '../../model/model.ts';
+import { managersOf } from '../../model/ownership.ts';
+import type { Ref } from '../../model/resource.ts';
 import { after, type Fault, GRACE_MS } from '../fault.ts';
 import { named, quote, titled } from '../text.ts';
+import { isForgotten } from './job.ts';
 
 /** Many operators say Ready=False while they work. These reasons mean that something has gone wrong. */
 const SURE_REASONS = /err|fail|invalid|denied|forbidden|notfound|expired|unauthori|stalled|degraded/i;
+
+/** Argo CD judges autoscalers and Ingresses, which Flux and Helm don't wait for. */
+const makesApplication = (model: Model, member: Ref, health: string): boolean =>
+  managersOf(model, member)
+    .map((manager) => model.get(manager))
+    .some((manager) => APPLICATION.is(manager) && manager.status.health?.status === health);
 
 export function customFaults(model: Model, resource: CustomObject): Fault[] {
   const { state, summary } = healthOf(model, resource);
@@ -22,14 +32,15 @@ export function customFaults(model: Model, resource: CustomObject): Fault[] {
   // An autoscaler has no metrics for new pods at first, and its workload runs without it.
   const isAutoscaler = resource.kind === 'HorizontalPodAutoscaler';
   const isSure = !isAutoscaler && SURE_REASONS.test(`${type} ${reason}`);
+  const isOneOff = type === 'Phase' || type === 'Succeeded';
+  const severity = isAutoscaler || (isOneOff && isForgotten(model, resource, lastTransitionTime)) ? 'warning' : 'error';
   const evidence = quote(resource, message || `${type}: ${reason}`);
   const isOrphan = provider && model.isMissing(provider);
   return [
     {
       id: `${resource.key}#condition`,
-      level: isSure
-        ? 'error'
-        : after(model, resource, lastTransitionTime, GRACE_MS.settling, isAutoscaler ? 'warning' : 'error'),
+      level: isSure ? severity : after(model, resource, lastTransitionTime, GRACE_MS.settling, severity),
+      isHarmless: isAutoscaler && !makesApplication(model, resource, 'Degraded'),
       isSymptom: true,
       waitsOn: provider && [provider],
       aside: { evidence },
@@ -52,9 +63,10 @@ export function customFaults(model: Model, resource: CustomObject): Fault[] {
   ];
 }
 
-/** Some ingress controllers never write an address, so for an Ingress it counts only if a deployer waits for it. */
+/** Some ingress controllers never write an address, so for an Ingress it counts only if Argo CD waits for it. */
 function addressFaults(model: Model, resource: CustomObject): Fault[] {
   const isService = resource.kind === 'Service';
+  if (!isService && !makesApplication(model, resource, 'Progressing')) return [];
   return [
     {
       id: `${resource.key}#address`,

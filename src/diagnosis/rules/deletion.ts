@@ -4,14 +4,14 @@ import { CLAIM, NAMESPACE, POD, STATEFUL_SET } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import { eventsOf } from '../../model/events.ts';
 import { byName, type Ref, type Resource } from '../../model/resource.ts';
-import { type Description, type Fault, GRACE_MS } from '../fault.ts';
+import { after, type Description, type Fault, GRACE_MS } from '../fault.ts';
 import { listed, named, quote } from '../text.ts';
 
 /** An object whose deletion does not end. A pod's deletionTimestamp already includes its grace period. */
 export function deletionFaults(model: Model, resource: Resource): Fault[] {
   const isPod = POD.is(resource);
-  if (!model.isOlderThan(resource.context, resource.deletionTimestamp, isPod ? GRACE_MS.podDeletion : GRACE_MS.slow))
-    return [];
+  if (!model.isOlderThan(resource.context, resource.deletionTimestamp, GRACE_MS.podDeletion)) return [];
+  const podLevel = STATEFUL_SET.is(resource.owner) ? 'error' : 'warning';
   const [finalizer] = resource.finalizers ?? [];
   // One controller that fails to remove its finalizer strands every object that has it.
   const stem =
@@ -21,7 +21,7 @@ export function deletionFaults(model: Model, resource: Resource): Fault[] {
   return [
     {
       id: `${isPod && !finalizer ? `${resource.context}|${resource.spec.nodeName}` : stem}#deletion`,
-      level: STATEFUL_SET.is(resource.owner) ? 'error' : 'warning',
+      level: isPod ? podLevel : after(model, resource, resource.deletionTimestamp, GRACE_MS.slow, 'warning'),
       isSymptom: !isPod,
       waitsOn: holdersOf(model, resource),
       waitsOnMembers: isDeployer(resource),

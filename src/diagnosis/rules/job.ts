@@ -1,15 +1,19 @@
 import { eventsOf } from '../../model/events.ts';
+import { isDeployer } from '../../model/gitops.ts';
 import { CRON_JOB, type CronJob, JOB, type Job } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
-import { ownedBy, parentsOf } from '../../model/ownership.ts';
-import { conditionOf, isTrue } from '../../model/resource.ts';
-import type { Fault } from '../fault.ts';
+import { ancestorsOf, ownedBy } from '../../model/ownership.ts';
+import { conditionOf, isTrue, type Ref } from '../../model/resource.ts';
+import { type Fault, RECENT_MS } from '../fault.ts';
 import type { Memory } from '../memory.ts';
 import { named, quote, titled } from '../text.ts';
 import { isGone, keptFault } from './kept.ts';
 import { creationFaults } from './workload.ts';
 
-const FORGOTTEN_JOB_MS = 24 * 3600_000;
+/** A one-off run that no deployer wants and that failed long ago is history more than it is a fault. */
+export const isForgotten = (model: Model, run: Ref, endedAt: string | undefined): boolean =>
+  !ancestorsOf(model, run).some((ref) => isDeployer(ref) || CRON_JOB.is(ref)) &&
+  model.isOlderThan(run.context, endedAt, RECENT_MS.oneOffRun);
 
 /** A Job is over when it has completed, or when a later run of its CronJob has. */
 export function jobStanding(model: Model, job: Job): 'running' | 'failed' | 'over' {
@@ -31,11 +35,9 @@ export function jobFaults(model: Model, job: Job, memory: Memory): Fault[] {
   const { reason, message, lastTransitionTime } = conditionOf(job, 'Failed') ?? {};
   const evidence = quote(job, message ?? reason);
   const isLate = reason === 'DeadlineExceeded';
-  const isForgotten =
-    parentsOf(model, job).length === 0 && model.isOlderThan(job.context, lastTransitionTime, FORGOTTEN_JOB_MS);
   const symptom: Fault = {
     id: `${job.owner?.key ?? job.key}#failed`,
-    level: isForgotten ? 'warning' : 'error',
+    level: isForgotten(model, job, lastTransitionTime) ? 'warning' : 'error',
     isSymptom: true,
     aside: { evidence },
     describe: () => ({

@@ -7,7 +7,7 @@ import type { Evidence } from '../finding.ts';
 import type { Meaning } from '../messages/pattern.ts';
 import { named, quote } from '../text.ts';
 
-const MAX_QUOTED_MEMBERS = 5;
+export const MAX_QUOTED_MEMBERS = 5;
 
 /** Has the kinds of a deployer's members read, so that their own rules can speak. */
 export function needMembers(model: Model, deployer: Resource): void {

@@ -4,7 +4,7 @@ import { SECRET, SERVICE } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import { podsOf, workloadOf } from '../../model/ownership.ts';
 import { isKind, keyOf, type Ref, uniqueRefs } from '../../model/resource.ts';
-import { after, type Description, type Fault, GRACE_MS } from '../fault.ts';
+import { after, type Description, type Fault, GRACE_MS, pending } from '../fault.ts';
 import type { Meaning } from '../messages/pattern.ts';
 import { quote, titled } from '../text.ts';
 
@@ -18,30 +18,35 @@ export interface Complaint {
   /** For a message that no pattern knows: what failed, and what to do. */
   headline: string;
   nextStep: string;
-  /** When it began. Given only where what may pass by itself should be waited for. */
+  /** When it began. Without that, nothing is waited for. */
   since?: string;
+  /** By default, a short while for what may pass by itself, and none for the rest. */
+  graceMs?: number;
   /** Adds to the description, or amends it. */
   amend?(description: Description): Partial<Description>;
 }
 
-/** The workloads behind a Service. */
-export const backendsOf = (model: Model, service: Ref): Ref[] =>
-  uniqueRefs(podsOf(model, service).map((pod) => workloadOf(model, pod) ?? pod));
-
-function providersOf(model: Model, needed: Ref): Ref[] {
-  if (isKind(needed, SERVICE)) return backendsOf(model, needed);
+/** What must work for `needed` to be there: the workloads behind a Service, or whatever makes a Secret. */
+function providersOf(model: Model, needed: Ref): Ref[] | 'loading' {
+  if (isKind(needed, SERVICE)) return uniqueRefs(podsOf(model, needed).map((pod) => workloadOf(model, pod) ?? pod));
   if (!isKind(needed, SECRET)) return [needed];
-  for (const kind of SECRET_MAKERS) model.needKind({ ...kind, context: needed.context, namespace: needed.namespace });
-  return model.findRefs('makes', keyOf(needed));
+  const scopes = SECRET_MAKERS.map((kind) => ({ ...kind, context: needed.context, namespace: needed.namespace }));
+  for (const scope of scopes) model.needKind(scope);
+  return scopes.some((scope) => model.coverage(scope) === 'loading')
+    ? 'loading'
+    : model.findRefs('makes', keyOf(needed));
 }
 
 export function faultFrom(model: Model, complaint: Complaint): Fault {
   const { from, message, meaning, since } = complaint;
   const waitsOn = meaning?.needs ? providersOf(model, meaning.needs) : [];
+  if (waitsOn === 'loading') return pending(complaint.id);
+  const isBeingMade = waitsOn.length > 0 && meaning?.needs?.kind === SECRET.kind;
+  const graceMs = isBeingMade ? GRACE_MS.settling : (complaint.graceMs ?? (meaning?.mayPass ? GRACE_MS.missing : 0));
   const evidence = quote(from, message, meaning?.clause);
   return {
     id: meaning?.sharedId ?? complaint.id,
-    level: meaning?.mayPass && since ? after(model, from, since, GRACE_MS.missing) : 'error',
+    level: graceMs > 0 ? after(model, from, since, graceMs) : 'error',
     rank: meaning ? 1 : 0,
     isSymptom: waitsOn.length > 0 || meaning?.isSymptom,
     waitsOn,

@@ -10,7 +10,7 @@ import { isTrue, type Resource } from '../../model/resource.ts';
 import { after, type Description, type Fault, GRACE_MS } from '../fault.ts';
 import type { Memory } from '../memory.ts';
 import { named, quote, titled } from '../text.ts';
-import { applicationFaults, applicationSetFaults, isTellingCondition } from './argo.ts';
+import { applicationFaults, applicationSetFaults, isTellingCondition, isUnseen } from './argo/application.ts';
 import { claimFaults } from './claim.ts';
 import { controllerFaults, dutyOf } from './controller.ts';
 import { customFaults } from './custom.ts';
@@ -32,7 +32,8 @@ export function isSuspect(model: Model, resource: Resource): boolean {
     if (resource.deletionTimestamp) return true;
     if (REPLICA_SET.is(resource) && (DEPLOYMENT.is(resource.owner) || ROLLOUT.is(resource.owner))) return false;
     if (CRON_JOB.is(resource)) return hasLastRunFailed(resource);
-    if (APPLICATION.is(resource) && resource.status.conditions?.some(isTellingCondition)) return true;
+    if (APPLICATION.is(resource) && (isUnseen(resource) || resource.status.conditions?.some(isTellingCondition)))
+      return true;
     return isUnsettled(model, resource) || !!dutyOf(resource);
   } catch {
     return true;

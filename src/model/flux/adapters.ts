@@ -34,7 +34,7 @@ const KINDS: [group: string, role: Role, kinds: string[]][] = [
 const SPEC = fields(
   ...['suspend', 'interval', 'timeout', 'type', 'url', 'endpoint', 'bucketName', 'ref', 'secretRef', 'path', 'wait'],
   ...['sourceRef', 'sources', 'imageRepositoryRef', 'chartRef', 'chart', 'version', 'dependsOn', 'kubeConfig'],
-  ...['targetNamespace', 'releaseName', 'healthChecks', 'image'],
+  ...['targetNamespace', 'releaseName', 'healthChecks', 'inputsFrom', 'image'],
   // What changes a build, for finding the line at fault.
   ...['namePrefix', 'nameSuffix', 'images', 'patches', 'components', 'postBuild', 'valuesFrom'],
 );

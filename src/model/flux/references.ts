@@ -1,7 +1,7 @@
 import type { Origin } from '../gitops.ts';
 import type { Model } from '../model.ts';
 import { groupOf, type Ref } from '../resource.ts';
-import { type FluxObject, type FluxReference, IMAGE_GROUP, SOURCE_GROUP } from './types.ts';
+import { type FluxObject, type FluxReference, IMAGE_GROUP, OPERATOR_GROUP, SOURCE_GROUP } from './types.ts';
 
 /** Every reference defaults to the namespace of the object that holds it. */
 function resolve(from: FluxObject, reference: FluxReference, group: string, kind: string): Ref {
@@ -18,8 +18,12 @@ const chartTemplateOf = ({ spec }: FluxObject) => (typeof spec.chart === 'object
 
 /** What an object reads from directly. A release with a chart template reads a HelmChart, once that has been made. */
 export function sourcesOf(resource: FluxObject): Ref[] {
-  const { sourceRef, chartRef, sources = [], imageRepositoryRef } = resource.spec;
+  const { sourceRef, chartRef, sources = [], imageRepositoryRef, inputsFrom } = resource.spec;
   if (imageRepositoryRef) return [resolve(resource, imageRepositoryRef, IMAGE_GROUP, 'ImageRepository')];
+  if (inputsFrom) {
+    const providers = inputsFrom.filter(({ name }) => name);
+    return providers.map((reference) => resolve(resource, reference, OPERATOR_GROUP, 'ResourceSetInputProvider'));
+  }
   const [namespace, name] = resource.status.helmChart?.split('/') ?? [];
   const direct =
     chartRef ?? (name ? { kind: 'HelmChart', namespace, name } : (chartTemplateOf(resource)?.sourceRef ?? sourceRef));
@@ -27,7 +31,11 @@ export function sourcesOf(resource: FluxObject): Ref[] {
 }
 
 export const dependenciesOf = (resource: FluxObject): Ref[] =>
-  resource.spec.dependsOn?.map((reference) => resolve(resource, reference, resource.group, resource.kind)) ?? [];
+  resource.spec.dependsOn?.map((reference) => {
+    const ref = resolve(resource, reference, resource.group, resource.kind);
+    // A ResourceSet can depend on any kind, and leaves the namespace out for one that has none.
+    return reference.kind ? { ...ref, namespace: reference.namespace } : ref;
+  }) ?? [];
 
 const ORIGIN_TYPES: Record<string, Origin['type']> = {
   GitRepository: 'git',

@@ -28,11 +28,13 @@ export function failureOf(resource: FluxObject): Condition | undefined {
   return lastFailure ?? conditions?.find(({ type, status }) => status === 'True' && SOURCE_FAILURES.includes(type));
 }
 
+const AFTERMATH = /^(Rollback|Uninstall|RetriesExceeded|MissingRollbackTarget)|retries exhausted$/;
+
 /** The condition that says what went wrong. After a Helm rollback, Ready only reports the rollback's success. */
 export function errorOf(resource: FluxObject): Condition | undefined {
   const stalled = isTrue(resource, 'Stalled') ? conditionOf(resource, 'Stalled') : undefined;
   const failure = failureOf(resource) ?? stalled;
-  if (!/^(Rollback|Uninstall|RetriesExceeded|MissingRollbackTarget)/.test(failure?.reason ?? '')) return failure;
+  if (!AFTERMATH.test(`${failure?.reason} ${failure?.message}`)) return failure;
   const outcomes = [conditionOf(resource, 'Released'), conditionOf(resource, 'TestSuccess')];
   return outcomes.find((outcome) => outcome?.status === 'False') ?? failure;
 }

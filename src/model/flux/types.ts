@@ -30,6 +30,7 @@ export interface FluxSpec {
   sourceRef?: FluxReference;
   sources?: FluxReference[];
   imageRepositoryRef?: FluxReference;
+  inputsFrom?: FluxReference[];
   chartRef?: FluxReference;
   /** A name on a HelmChart, a template on a HelmRelease. */
   chart?: string | { spec?: { chart?: string; version?: string; sourceRef?: FluxReference } };

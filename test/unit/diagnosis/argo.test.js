@@ -200,6 +200,19 @@ describe('Argo CD faults', () => {
       void new World(application('shop', { conditions: [{ type, message }] })).only({ title, severity }));
   }
 
+  it('makes one finding of the several conditions that one error sets', () => {
+    const conditions = ['ComparisonError', 'UnknownError'].map((type) => ({ type, message: 'gremlins' }));
+    new World(application('shop', { conditions })).only();
+  });
+
+  it('warns of an Application that Argo CD never looks at', () => {
+    const unseen = custom('Application', { name: 'shop', metadata: { creationTimestamp: ago(0) } });
+    new World(unseen)
+      .none()
+      .wait(5 * MINUTE)
+      .only({ severity: 'warning', step: /--application-namespaces/ });
+  });
+
   it('reports an ApplicationSet that cannot generate', () => {
     const conditions = [
       condition('ErrorOccurred', true, 'ApplicationGenerationFromParamsError', 'error listing repos: bad credentials'),

@@ -11,6 +11,7 @@ import {
   kustomization,
   source,
   unpullable,
+  withoutNamespace,
 } from './support/objects.js';
 import { closeWorlds, MINUTE, World } from './support/world.js';
 
@@ -352,6 +353,23 @@ describe('Flux faults', () => {
         .none()
         .put(dependant('apps', ['infra']))
         .only({ severity: 'warning', title: /infra is suspended/, remedy: { command: 'resume' } });
+    });
+
+    it('follows a ResourceSet to an input provider, and to a dependency of any kind', () => {
+      const dependsOn = [{ apiVersion: 'example.com/v1', kind: 'ClusterThing', name: 'base' }];
+      const thing = withoutNamespace(
+        manifest('example.com/v1', 'ClusterThing', { name: 'base', status: { phase: 'Failed' } }),
+      );
+      const set = source('ResourceSet', 'apps', failed('DependencyNotReady', 'dependency not ready'), {
+        dependsOn,
+        inputsFrom: [{ name: 'prs' }],
+      });
+      const provider = source('ResourceSetInputProvider', 'prs', failed('ReconciliationFailed', '401 Bad credentials'));
+      const { findings } = new World([set, thing, provider]);
+      assert.deepEqual(
+        findings.map(({ chain }) => chain.map(({ name }) => name).join()),
+        ['apps,base', 'apps,prs'],
+      );
     });
 
     it('does not call a dependency missing where it may not be listed', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { fluxLabels, merge } from '../../rig/fixtures/index.js';
+import { fluxLabels, manifest, merge } from '../../rig/fixtures/index.js';
 import {
   condition,
   crashing,
@@ -199,6 +199,27 @@ describe('HelmRelease faults', () => {
     new World([timedOut, deployment, old, set, event(set, 'FailedCreate', `Error creating: ${refusal}`)]).only(
       expected,
     );
+  });
+
+  it('does not blame a time-out on an Ingress or an autoscaler, which Helm does not wait for', () => {
+    const noMetrics = { conditions: [condition('ScalingActive', false, 'FailedGetResourceMetric', 'no metrics')] };
+    const members = [
+      manifest('networking.k8s.io/v1', 'Ingress', { name: 'web', labels }),
+      manifest('autoscaling/v2', 'HorizontalPodAutoscaler', { name: 'web', labels, status: noMetrics }),
+    ];
+    assert.deepEqual(new World([release(TIMED_OUT), members]).titles, [
+      'Helm upgrade timed out',
+      'HorizontalPodAutoscaler web is not ready: no metrics',
+    ]);
+  });
+
+  it('takes the error from Released when Flux 2.0 says only that retries are exhausted', () => {
+    const released = condition('Released', false, 'InstallFailed', 'Helm install failed: namespaces "shop" not found');
+    const old = helmRelease('shop', {
+      ...failed('InstallFailed', 'install retries exhausted'),
+      conditions: [released],
+    });
+    new World(old).only({ title: 'Namespace shop not found', remedy: { command: 'reconcile', reset: true } });
   });
 
   it('keeps an error of its own apart from a crashing pod', () => {

@@ -350,6 +350,20 @@ describe('pod faults', () => {
       new World([claim, event(claim, 'WaitForFirstConsumer', 'waiting for first consumer', { type: 'Normal' })]).none();
     });
 
+    it('reaches the pod that waits in silence for its volume to be provisioned', () => {
+      const claim = manifest('v1', 'PersistentVolumeClaim', { name: 'data', status: { phase: 'Pending' } }, {});
+      const spec = { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] };
+      const refusal = event(
+        claim,
+        'ProvisioningFailed',
+        'failed to provision volume with StorageClass "fast": disk quota exceeded',
+      );
+      new World([web({ unscheduled: '-', status: { conditions: [] }, age: 20, spec }), claim, refusal]).only({
+        title: /^Claim data is not bound: .*disk quota exceeded/,
+        affects: ['Deployment web', 'Pod web-a-0'],
+      });
+    });
+
     it('F33 puts a lack of addresses down to the node', () => {
       const stuck = (name, prefix) => {
         const objects = deployed(name, [creating]);
@@ -483,6 +497,58 @@ describe('pod faults', () => {
         cause: 'Node node-1',
         severity: 'warning',
       });
+    });
+  });
+
+  describe('what is no fault, or not yet', () => {
+    it('waits out a kubelet that is only busy', () => {
+      for (const main of [
+        waiting('ErrImagePull', 'pull QPS exceeded'),
+        waiting('CreateContainerConfigError', 'failed to sync secret cache: timed out waiting for the condition'),
+      ]) {
+        new World(web({ main, age: 5 }))
+          .none()
+          .wait(2 * MINUTE)
+          .only();
+      }
+    });
+
+    it('waits for a Secret that a Certificate is still making', () => {
+      const certificate = manifest('cert-manager.io/v1', 'Certificate', { name: 'web' }, { secretName: 'tls' });
+      const objects = web({ main: waiting('CreateContainerConfigError', 'secret "tls" not found'), age: 1 });
+      new World(objects).only();
+      new World([certificate, objects])
+        .none()
+        .wait(2 * MINUTE)
+        .only({ title: 'Secret tls not found' });
+    });
+
+    it('clears when a container that crashed at once keeps running, but warns of one that keeps being killed', () => {
+      const restarted = (exitCode) => web({ main: { ...running(2), restartCount: 4, lastState: ended(exitCode) } });
+      new World(restarted(1)).wait(15).none();
+      new World(restarted(143)).wait(15).only({ severity: 'warning' });
+    });
+
+    it('says nothing of containers that a node restart took down', () => {
+      new World(
+        web({ main: { ...running(5, false), restartCount: 1, lastState: ended(255, { reason: 'Unknown' }) }, age: 5 }),
+      ).none();
+    });
+
+    it('says nothing of a failed attempt of a workflow that succeeded, or of a node shell', () => {
+      const workflow = manifest('example.com/v1', 'Workflow', { name: 'ci', status: { phase: 'Succeeded' } });
+      const shell = failedPodOf(workflow, {
+        name: 'shell',
+        owner: undefined,
+        labels: { 'syncsleuth/node-shell': 'x' },
+      });
+      new World([workflow, failedPodOf(workflow), shell]).none();
+    });
+
+    it('only warns of a stray Job that failed days ago', () => {
+      const old = failedJob('once', { seconds: 3000 * MINUTE });
+      new World(old).only({ severity: 'warning' });
+      new World([old, kustomization('apps', { objects: [old] })]).only({ severity: 'error' });
     });
   });
 

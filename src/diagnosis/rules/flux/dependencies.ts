@@ -4,19 +4,11 @@ import { adapterFor } from '../../../model/gitops.ts';
 import { healthOf } from '../../../model/health/health.ts';
 import type { Model } from '../../../model/model.ts';
 import { reach } from '../../../model/ownership.ts';
-import {
-  byName,
-  type Condition,
-  describe,
-  isTrue,
-  keyOf,
-  qualifiedName,
-  type Ref,
-  refOf,
-} from '../../../model/resource.ts';
+import { byName, type Condition, describe, keyOf, qualifiedName, type Ref, refOf } from '../../../model/resource.ts';
 import { after, type Fault, GRACE_MS } from '../../fault.ts';
 import { specField } from '../../messages/pattern.ts';
 import { named, quote } from '../../text.ts';
+import { MAX_QUOTED_MEMBERS } from '../members.ts';
 import { ownFault } from './own.ts';
 
 export function dependencyFaults(model: Model, object: FluxObject, error: Condition): Fault[] {
@@ -26,8 +18,8 @@ export function dependencyFaults(model: Model, object: FluxObject, error: Condit
   // The message names only the first that is in the way.
   const first = dependencies.find((ref) => error.message?.includes(`'${qualifiedName(ref)}'`));
   const blockers = dependencies.filter((ref) => {
-    const dependency = model.get(ref);
-    return ref === first || (dependency ? !isTrue(dependency, 'Ready') : model.isMissing(ref));
+    const dependency = model.need(ref);
+    return ref === first || (dependency ? healthOf(model, dependency).state !== 'healthy' : model.isMissing(ref));
   });
   const awaited = blockers.find((ref) => model.isMissing(ref)) ?? first ?? blockers[0] ?? dependencies[0];
   if (awaited) return [{ ...awaitedFault(model, object, awaited, error, ['dependsOn']), waitsOn: blockers }];
@@ -106,7 +98,9 @@ function ringFault(model: Model, ring: Ref[]): Fault {
       return {
         title: `Dependency cycle: ${path.map(({ name }) => name).join(' → ')}`,
         cause: first,
-        evidence: ring.slice(0, 10).flatMap((ref) => quote(ref, healthOf(model, model.get(ref) as FluxObject).message)),
+        evidence: ring
+          .slice(0, MAX_QUOTED_MEMBERS)
+          .flatMap((ref) => quote(ref, healthOf(model, model.get(ref) as FluxObject).message)),
         nextSteps: ['Remove one of these dependsOn entries. Each waits for the next, so none will ever start.'],
         field: specField('dependsOn'),
       };

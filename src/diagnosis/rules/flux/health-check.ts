@@ -7,13 +7,13 @@ import { memberContextOf, membersOf } from '../../../model/ownership.ts';
 import { type Condition, groupOf, qualifiedName, type Ref, refOf } from '../../../model/resource.ts';
 import type { Fault } from '../../fault.ts';
 import { listed, named, quote, titled } from '../../text.ts';
-import { needMembers, remoteStep } from '../members.ts';
+import { MAX_QUOTED_MEMBERS, needMembers, remoteStep } from '../members.ts';
 import { reconcileRemedy } from './own.ts';
 
 type Named = Pick<Ref, 'kind' | 'namespace' | 'name'> & { entry: string };
 
 /** Flux 2.2 lists every innocent object too, as Unknown. */
-function namedIn(message: string): Named[] {
+export function namedIn(message: string): Named[] {
   const entries = [...message.matchAll(/(\w+)\/(?:([\w.-]+)\/)?([\w.:-]+) status: '(\w+)'(?:: [^,\]]*)?/g)];
   const known = entries.filter((entry) => entry[4] !== 'Unknown');
   return (known.length > 0 ? known : entries).map(([entry, kind = '', namespace, name = '']) => ({
@@ -25,7 +25,7 @@ function namedIn(message: string): Named[] {
 }
 
 /** The message gives no group: that comes from the inventory, the health checks or the kinds that we know. */
-function resolve(model: Model, deployer: FluxObject, objects: Named[]): Ref[] {
+export function resolve(model: Model, deployer: FluxObject, objects: Named[]): Ref[] {
   const context = memberContextOf(model, deployer);
   if (context === undefined) return [];
   const checked = (deployer.spec.healthChecks ?? []).map(({ kind, apiVersion = '' }) => ({
@@ -82,7 +82,9 @@ export function healthCheckFault(model: Model, deployer: FluxObject, { message =
         cause: deployer,
         evidence: [
           ...evidence,
-          ...unwell.slice(0, 5).flatMap(({ ref, health }) => quote(ref, health?.message ?? health?.summary)),
+          ...unwell
+            .slice(0, MAX_QUOTED_MEMBERS)
+            .flatMap(({ ref, health }) => quote(ref, health?.message ?? health?.summary)),
         ],
         nextSteps: [
           remoteStep(model, deployer) ??

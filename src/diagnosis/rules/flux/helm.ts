@@ -13,6 +13,7 @@ import type { Memory, Remains } from '../../memory.ts';
 import { quote, titled } from '../../text.ts';
 import { describeRolledBack, isGone, keptFault, withSymptom } from '../kept.ts';
 import { needMembers, remoteStep, unsettledMembersOf } from '../members.ts';
+import { namedIn, resolve } from './health-check.ts';
 import { meaningFor, ownFault, reconcileRemedy } from './own.ts';
 
 const GAVE_UP =
@@ -39,7 +40,7 @@ export function releaseFault(model: Model, release: FluxObject, error: Condition
   };
   const remediated = isTrue(release, 'Remediated') ? conditionOf(release, 'Remediated') : undefined;
   const aside = {
-    evidence: [error, remediated, isExhausted ? stalled : undefined].flatMap((condition) =>
+    evidence: [error, conditionOf(release, 'Remediated'), isExhausted ? stalled : undefined].flatMap((condition) =>
       quote(release, condition?.message),
     ),
     nextSteps: isExhausted
@@ -69,7 +70,7 @@ export function releaseFault(model: Model, release: FluxObject, error: Condition
     id: `${release.key}#reconcile`,
     level: 'error',
     isSymptom: true,
-    waitsOn: hooks,
+    waitsOn: [...hooks, ...resolve(model, release, namedIn(message))],
     waitsOnMembers: true,
     aside,
     describe: () => {

@@ -1,10 +1,13 @@
 import type { Container, ContainerStatus } from '../../../model/kinds.ts';
 import type { Ref } from '../../../model/resource.ts';
-import type { Fault } from '../../fault.ts';
+import { type Fault, GRACE_MS } from '../../fault.ts';
 import { interpret } from '../../messages/pattern.ts';
 import { CONFIG_PATTERNS } from '../../messages/setup.ts';
 import { faultFrom } from '../reported.ts';
 import type { PodCase } from './case.ts';
+
+/** A busy kubelet or runtime gets there at the next try. */
+const BUSY_NODE = /failed to sync \w+ cache|is reserved for|context deadline exceeded/;
 
 /** The container can't be created, so there is no log. */
 export function configFault(subject: PodCase, { name, state }: ContainerStatus): Fault {
@@ -21,6 +24,8 @@ export function configFault(subject: PodCase, { name, state }: ContainerStatus):
     meaning,
     headline: `${subject.label(name)} cannot be created (${reason})`,
     nextStep: "Correct what the message names in the container's spec. If it names the runtime, look at the node.",
+    since: subject.scheduledAt,
+    graceMs: BUSY_NODE.test(message ?? '') ? GRACE_MS.settling : 0,
     amend: () => ({ field: { type: 'container', container: name, path } }),
   });
 }

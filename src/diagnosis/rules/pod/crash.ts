@@ -22,13 +22,16 @@ export function crashFault(subject: PodCase, status: ContainerStatus): Fault | u
     describe: () => describeEnding(subject, status, ending),
   };
   if (isBackingOff || state?.terminated) return fault;
-  if (!state?.running || !ending) return undefined;
+  if (!ending) return undefined;
 
-  const startedAt = state.running.startedAt ?? ending.finishedAt;
+  const startedAt = state?.running?.startedAt ?? ending.finishedAt;
   if (!subject.isOlderThan(startedAt, proofMs(subject, status, ending))) return fault;
-  // Memory fills again at its own pace, so a kill is worth knowing of for a while.
-  if (!isOom || subject.isOlderThan(ending.finishedAt, RECENT_MS.crash)) return undefined;
-  return restartCount >= LOOP_RESTARTS ? fault : { ...fault, level: 'warning', isHarmless: true };
+  if (subject.isOlderThan(ending.finishedAt, RECENT_MS.crash)) return undefined;
+  // A program that crashed at once and now runs is over it. One that is killed, or dies after a good while, will again.
+  const isLooping = restartCount >= LOOP_RESTARTS;
+  if (isOom && isLooping) return fault;
+  const mayRecur = isOom || (isLooping && (ending.exitCode > 128 || !(runMsOf(ending) < RECENT_MS.crash)));
+  return mayRecur ? { ...fault, level: 'warning', isHarmless: true } : undefined;
 }
 
 function isBad({ pod }: PodCase, { name, restartCount, state }: ContainerStatus, ending: Ending): boolean {
@@ -43,9 +46,11 @@ function isBad({ pod }: PodCase, { name, restartCount, state }: ContainerStatus,
   return mustKeepRunning && restartCount + Number(!!state?.terminated) > 1;
 }
 
+const runMsOf = ({ startedAt = '', finishedAt = '' }: Ending): number => Date.parse(finishedAt) - Date.parse(startedAt);
+
 /** How long the new run must last to count as recovered. Between crashes a container can be running and ready. */
 function proofMs(subject: PodCase, { name, ready }: ContainerStatus, ending: Ending): number {
-  const lastRunMs = Date.parse(ending.finishedAt ?? '') - Date.parse(ending.startedAt ?? '');
+  const lastRunMs = runMsOf(ending);
   const loopMs = lastRunMs < RECENT_MS.crash ? Math.min(2 * lastRunMs + MIN_PROOF_MS, RECENT_MS.crash) : 0;
   return ready ? loopMs : Math.max(loopMs, probeBudgetMs(subject.container(name)) + GRACE_MS.unready);
 }

@@ -2,7 +2,7 @@ import { type ContainerStatus, POD, REPLICA_SET } from '../../../model/kinds.ts'
 import { ownedBy } from '../../../model/ownership.ts';
 import { compareText, isTrue } from '../../../model/resource.ts';
 import { replicaSetsOf } from '../../../model/revisions.ts';
-import { type Fault, pending } from '../../fault.ts';
+import { type Fault, GRACE_MS, pending } from '../../fault.ts';
 import { interpret } from '../../messages/pattern.ts';
 import { pullPatterns, shortImage } from '../../messages/pull.ts';
 import { quote } from '../../text.ts';
@@ -44,6 +44,9 @@ export function imageFault(subject: PodCase, { name, state }: ContainerStatus): 
         : undefined),
     headline: `Cannot pull image ${shortImage(image)}`,
     nextStep: `Check that ${image} exists and that the node may pull it.`,
+    since: subject.scheduledAt,
+    // The kubelet throttles itself when many pods start at once.
+    graceMs: /pull QPS exceeded|context canceled/.test(message) ? GRACE_MS.settling : 0,
     amend({ evidence, nextSteps }) {
       const noSecret = subject.events()?.findLast(({ reason }) => reason === 'FailedToRetrieveImagePullSecret');
       const lastGoodImage = lastGoodImageOf(subject, name, image);

@@ -1,5 +1,5 @@
 import { isNodeDown } from '../../../model/health/node.ts';
-import { type ContainerStatus, JOB, type Pod, STATEFUL_SET } from '../../../model/kinds.ts';
+import { type ContainerStatus, JOB, NODE_SHELL_LABEL, type Pod, STATEFUL_SET } from '../../../model/kinds.ts';
 import type { Model } from '../../../model/model.ts';
 import { nodeOf } from '../../../model/ownership.ts';
 import { containerStatusesOf, isContainerFailing, isFinished } from '../../../model/pod-status.ts';
@@ -7,7 +7,7 @@ import { conditionOf, isTrue, refOf } from '../../../model/resource.ts';
 import { isCurrentRevision } from '../../../model/revisions.ts';
 import type { Fault } from '../../fault.ts';
 import { deletionFaults } from '../deletion.ts';
-import { jobStanding } from '../job.ts';
+import { isForgotten, jobStanding } from '../job.ts';
 import { isNetworkAgent } from '../node.ts';
 import { PodCase } from './case.ts';
 import { configFault } from './config.ts';
@@ -19,6 +19,8 @@ import { schedulingFault } from './scheduling.ts';
 import { stuckStartingFault } from './starting.ts';
 
 export function isPodSuspect(pod: Pod): boolean {
+  // Whoever opened a node shell is told how it went.
+  if (NODE_SHELL_LABEL in pod.labels) return false;
   if (pod.deletionTimestamp) return true;
   if (pod.status.phase === 'Succeeded') return false;
   return !isTrue(pod, 'Ready') || containerStatusesOf(pod).some(({ lastState }) => lastState?.terminated);
@@ -30,16 +32,23 @@ export function podFaults(model: Model, pod: Pod): Fault[] {
   if (node && isNodeDown(node) && !(isNetworkAgent(pod) && conditionOf(node, 'Ready')?.status === 'False')) return [];
   if (pod.deletionTimestamp) return deletionFaults(model, pod);
 
-  const job = JOB.is(pod.owner) ? model.get(pod.owner) : undefined;
-  const standing = JOB.is(job) ? jobStanding(model, job) : undefined;
-  if (standing === 'over') return [];
+  if (isOver(model, pod)) return [];
 
   const faults = liveFaults(new PodCase(model, pod));
   if (STATEFUL_SET.is(pod.owner)) return faults.map((fault) => withForcedRollback(model, pod, fault));
-  if (!standing || !isFinished(pod)) return faults;
+  if (!isFinished(pod)) return faults;
   // A Job is made to survive a failed pod. Once it gives up, its own symptom raises the level.
+  const endedAt = conditionOf(pod, 'Ready')?.lastTransitionTime ?? pod.creationTimestamp;
+  const level = JOB.is(pod.owner) || isForgotten(model, pod, endedAt) ? 'warning' : 'error';
   const rank = Date.parse(pod.creationTimestamp ?? '') || 0;
-  return faults.map((fault) => ({ ...fault, rank, level: fault.level === 'error' ? 'warning' : fault.level }));
+  return faults.map((fault) => ({ ...fault, rank, level }));
+}
+
+/** A failed attempt of a Job or a workflow that has succeeded since. */
+function isOver(model: Model, pod: Pod): boolean {
+  const owner = pod.owner && (JOB.is(pod.owner) || isFinished(pod)) ? model.get(pod.owner) : undefined;
+  if (JOB.is(owner)) return jobStanding(model, owner) === 'over';
+  return !!owner && (/^(Succeeded|Completed)$/.test(owner.status.phase ?? '') || isTrue(owner, 'Succeeded'));
 }
 
 function liveFaults(subject: PodCase): Fault[] {
@@ -49,7 +58,8 @@ function liveFaults(subject: PodCase): Fault[] {
   const faults = containerStatusesOf(pod).flatMap((status) => containerFault(subject, status) ?? []);
   if (isTrue(pod, 'Ready') || faults.some((fault) => !fault.isHarmless)) return faults;
   if (isFinished(pod)) return endedPodFault(subject);
-  return [...faults, ...(pod.status.phase === 'Running' ? unreadyFault(subject) : stuckStartingFault(subject))];
+  const hasStarted = pod.status.phase === 'Running' && !containerStatusesOf(pod).some(({ state }) => state?.waiting);
+  return [...faults, ...(hasStarted ? unreadyFault(subject) : stuckStartingFault(subject))];
 }
 
 function containerFault(subject: PodCase, status: ContainerStatus): Fault | undefined {

@@ -30,10 +30,12 @@ export function probeAdvice(message: string): string {
 export function unreadyFault(subject: PodCase): Fault[] {
   const { pod } = subject;
   const unready = containerStatusesOf(pod).find(({ ready, state }) => !ready && state?.running);
+  const ready = conditionOf(pod, 'Ready');
+  const times = [ready?.lastTransitionTime, unready?.state?.running?.startedAt];
+  if (!times.every((time) => subject.isOlderThan(time, GRACE_MS.podStart))) return [];
   if (unready) return [probeFault(subject, unready)];
   // A Job's pod is not ready once one of its containers has finished.
   if (pod.spec.restartPolicy !== 'Always' && pod.spec.restartPolicy) return [];
-  const ready = conditionOf(pod, 'Ready');
   const gate = pod.spec.readinessGates?.find(({ conditionType }) => !isTrue(pod, conditionType))?.conditionType;
   return [
     {

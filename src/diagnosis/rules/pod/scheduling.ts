@@ -11,6 +11,8 @@ interface Obstacle {
   title(subject: PodCase, text: string): string;
   step: string;
   path: string[];
+  /** The nodes that fail here were meant for the pod, so mending any one of these would do. */
+  isNearMiss?: boolean;
 }
 
 /** The scheduler counts each node under the first check that it fails. The later the check, the nearer the node came. */
@@ -20,6 +22,7 @@ const NEAREST_FIRST: Obstacle[] = [
     title: (_, text) => `no node satisfies its ${/topology/.test(text) ? 'topology spread' : 'pod affinity'} rules`,
     step: 'Relax the rule or add nodes. A rolling update needs room for one more pod, or maxUnavailable above 0.',
     path: ['affinity'],
+    isNearMiss: true,
   },
   {
     match:
@@ -27,6 +30,7 @@ const NEAREST_FIRST: Obstacle[] = [
     title: () => 'no eligible node can use its volume',
     step: "Add capacity where the volume is, or check the volume's node affinity.",
     path: ['volumes'],
+    isNearMiss: true,
   },
   {
     match: /Insufficient [\w./-]*\w|Too many pods/,
@@ -34,12 +38,14 @@ const NEAREST_FIRST: Obstacle[] = [
       `insufficient ${listed([...text.matchAll(/Insufficient ([\w./-]*\w)|Too many (pods)/g)].map(([, name]) => name ?? 'pod slots'))}`,
     step: "Lower the pod's requests, or add capacity to the nodes that it may use. The numbers count nodes, and overlap.",
     path: ['containers'],
+    isNearMiss: true,
   },
   {
     match: /free ports/,
     title: () => 'its host port is taken on every eligible node',
     step: 'Drop the hostPort, or let the old pod stop first (maxSurge: 0).',
     path: ['containers'],
+    isNearMiss: true,
   },
   {
     match: /node affinity\/selector|node selector/,
@@ -65,15 +71,17 @@ export function schedulingFault(subject: PodCase): Fault[] {
   const { model, pod } = subject;
   const condition = conditionOf(pod, 'PodScheduled');
   const id = subject.id('scheduling');
+  const claims = volumeClaimsOf(pod);
   if (condition?.status !== 'False' || condition.reason === 'SchedulingGated') {
+    // The scheduler says nothing while it waits for a volume to be provisioned.
     const level = after(model, pod, pod.creationTimestamp, GRACE_MS.slow, 'warning');
-    return level === 'early' ? [] : [{ id, level, describe: () => describeUntried(subject) }];
+    if (level === 'early' && claims.length === 0) return [];
+    return [{ id, level, isSymptom: true, waitsOn: claims, describe: () => describeUntried(subject) }];
   }
 
   const message = condition.message ?? '';
-  const claims = /persistentvolumeclaim|VolumeBinding/i.test(message) ? volumeClaimsOf(pod) : [];
   const absent = claims.find(({ name }) => message.includes(`persistentvolumeclaim "${name}" not found`));
-  const waitsOn = [...claims, ...downNodesFor(subject, message)];
+  const waitsOn = [...claims, ...unwellNodesFor(subject, message)];
   let level = after(model, pod, condition.lastTransitionTime ?? pod.creationTimestamp, GRACE_MS.scheduling);
   if (level !== 'early' && isRoomComing(subject)) level = after(model, pod, pod.creationTimestamp, GRACE_MS.verySlow);
   return [
@@ -98,12 +106,12 @@ function isRoomComing(subject: PodCase): boolean {
   return !events || !!subject.pod.status.nominatedNodeName || /^(TriggeredScaleUp|Nominated)$/.test(news?.reason ?? '');
 }
 
-/** The nodes that would take the pod if they were up. */
-function downNodesFor({ model, pod }: PodCase, message: string): Node[] {
+/** The nodes that would take the pod if they were well. */
+function unwellNodesFor({ model, pod }: PodCase, message: string): Node[] {
   if (!/taint/.test(message)) return [];
   const isOwnTaint = (taint: string) => !taint.startsWith('node.kubernetes.io/');
   return model
-    .find('downNode', pod.context)
+    .find('unwellNode', pod.context)
     .filter(NODE.is)
     .filter((node) => isSelectedBy(pod, node) && hasRoomWhenEmpty(pod, node))
     .filter((node) => !untoleratedTaintsOf(pod, node).some(isOwnTaint));
@@ -140,7 +148,9 @@ function describeUnschedulable(subject: PodCase, message: string, absentClaim: R
       : titled('Cannot be scheduled', text),
     cause: workload,
     evidence,
-    nextSteps: [obstacle?.step ?? "Change the pod or the nodes so that one passes the scheduler's checks."],
+    nextSteps: obstacle
+      ? [obstacle, ...obstacles.filter(({ isNearMiss }) => isNearMiss)].map(({ step }) => step)
+      : ["Change the pod or the nodes so that one passes the scheduler's checks."],
     field:
       isShort && hungriest
         ? { type: 'container', container: hungriest.name, path: ['resources', 'requests'] }

@@ -18,9 +18,14 @@ const SANDBOX_REASONS = /^(FailedCreatePodSandBox|NetworkNotReady|FailedCreatePo
 const isVague = ({ message }: KubeEvent): boolean =>
   /timed out waiting for the condition|context deadline exceeded$/.test(message);
 
+const sinceOf = ({ scheduledAt = '' }: PodCase, { firstTime }: KubeEvent): string =>
+  firstTime < scheduledAt ? firstTime : scheduledAt;
+
 export function stuckStartingFault(subject: PodCase): Fault[] {
   const { pod } = subject;
-  const init = pod.status.initContainerStatuses?.findLast(({ state }) => state?.running);
+  const init = pod.status.initContainerStatuses?.find(
+    ({ name, state, started }) => state?.running && !(started && subject.container(name)?.restartPolicy === 'Always'),
+  );
   if (init) return slowInitFault(subject, init.name, init.state?.running?.startedAt);
   if (!subject.isOlderThan(subject.scheduledAt, GRACE_MS.podStart)) return [];
   const events = subject.events();
@@ -28,7 +33,7 @@ export function stuckStartingFault(subject: PodCase): Fault[] {
 
   // Volumes come first, then the sandbox, then images: a step that has begun shows that those before it have passed.
   const hasSandbox =
-    isTrue(pod, 'PodReadyToStartContainers') || containerStatusesOf(pod).some(({ state }) => state?.terminated);
+    isTrue(pod, 'PodReadyToStartContainers') || containerStatusesOf(pod).some(({ state }) => state?.running);
   const open = hasSandbox ? [] : events.slice(events.findLastIndex(({ reason }) => /^Pull(ing|ed)$/.test(reason)) + 1);
   const sandbox = open.findLast(({ reason }) => SANDBOX_REASONS.test(reason));
   const volumes = open.filter(({ reason }) => VOLUME_REASONS.test(reason));
@@ -55,7 +60,9 @@ function volumeFault(subject: PodCase, event: KubeEvent): Fault {
         field: { type: 'object' as const, path: ['spec', 'strategy'] },
       }
     : interpret(VOLUME_PATTERNS, message, pod);
-  const fault = faultFrom(model, {
+  // A volume takes a while to follow a pod that is leaving, but never comes from one that stays.
+  const isSure = isContested ? holder && !holder.deletionTimestamp : meaning;
+  return faultFrom(model, {
     id: subject.id('volume'),
     from: pod,
     cause: subject.workload,
@@ -63,15 +70,15 @@ function volumeFault(subject: PodCase, event: KubeEvent): Fault {
     meaning,
     headline: `${volume ? `Volume ${volume}` : 'A volume'} cannot be ${event.reason === 'FailedAttachVolume' ? 'attached' : 'mounted'}`,
     nextStep: "Check the volume's source, and the storage driver's pods on the pod's node.",
+    since: sinceOf(subject, event),
+    graceMs: isSure ? GRACE_MS.missing : GRACE_MS.settling,
     amend: ({ field }) => ({ field: field ?? { type: 'podSpec', path: volume ? ['volumes', volume] : ['volumes'] } }),
   });
-  // A volume takes a while to follow a pod that is leaving, but never comes from one that stays.
-  const isSure = isContested ? holder && !holder.deletionTimestamp : meaning;
-  return { ...fault, level: after(model, pod, subject.scheduledAt, isSure ? GRACE_MS.missing : GRACE_MS.settling) };
 }
 
-function sandboxFault(subject: PodCase, { message, firstTime }: KubeEvent): Fault {
+function sandboxFault(subject: PodCase, event: KubeEvent): Fault {
   const { model, pod } = subject;
+  const { message } = event;
   const node = { group: NODE.group, kind: NODE.kind, context: pod.context, name: pod.spec.nodeName ?? '' };
   const isOutOfAddresses =
     /failed to assign an IP|no IP addresses available|No more free IPs|range is full|no available (IP|addresses)|InsufficientFreeAddresses/i.test(
@@ -79,10 +86,9 @@ function sandboxFault(subject: PodCase, { message, firstTime }: KubeEvent): Faul
     );
   const isNetwork = isOutOfAddresses || /network|\bcni\b/i.test(message);
   const agents = isNetwork ? networkAgentsOn(model, node) : [];
-  const since = Date.parse(firstTime) < Date.parse(subject.scheduledAt ?? '') ? firstTime : subject.scheduledAt;
   return {
     id: isNetwork ? `${keyOf(node)}#network` : subject.id('sandbox'),
-    level: after(model, pod, since, GRACE_MS.podSetup),
+    level: after(model, pod, sinceOf(subject, event), GRACE_MS.podSetup),
     isSymptom: agents.length > 0,
     waitsOn: agents,
     describe: () => ({
