@@ -1,8 +1,8 @@
 import { adapterFor } from '../gitops.ts';
 import type { Model } from '../model.ts';
-import { parentsOf } from '../ownership.ts';
+import { childrenOf, parentsOf } from '../ownership.ts';
 import { untracked } from '../reactive.ts';
-import { keyOf, type Ref } from '../resource.ts';
+import { keyOf, type Ref, uniqueRefs } from '../resource.ts';
 import { namesOf } from './names.ts';
 import { Redactor } from './redactor.ts';
 
@@ -43,7 +43,10 @@ export function redactFinding<F extends Redactable>(
   { includeLogs = false }: { includeLogs?: boolean } = {},
 ): F {
   const { title, cause, chain, affects, evidence, nextSteps, field, remedies } = finding;
-  const redactor = redactorFor(model, [cause, ...chain, ...affects, ...evidence.map(({ from }) => from)]);
+  // A deployer's messages quote what it applies.
+  const speakers = uniqueRefs([cause, ...evidence.map(({ from }) => from)]);
+  const quoted = untracked(() => speakers.flatMap((ref) => childrenOf(model, ref)));
+  const redactor = redactorFor(model, [...speakers, ...quoted, ...chain, ...affects]);
   const redact = (text: string) => redactor.redact(text);
   return {
     ...finding,

@@ -27,6 +27,10 @@ const DSN_PASSWORD = /(?<=\w:)[^\s:/@"']{1,200}(?=@(?:tcp\(|unix\(|(?!sha\d+:)[a
 const AUTHORIZATION =
   /(?<=\b(?:[Bb]earer|Basic|Authorization: \w{1,10}) )(?![A-Za-z][a-z]*(?![\w+/=.~-]*\w))(?!realm=)[\w+/=.~-]{8,}/g;
 const QUERY_PARAMETER = /(?<=[?&;](?:sig|key|code|jwt|sas|[\w-]{0,20}signature)=)[^\s&"'\\]+/gi;
+/** An apply that is refused quotes the manifest, in JSON or as Go prints it, with values that no object has yet. */
+const QUOTED_VALUE =
+  /(?<=\b[Nn]ame(?:\\?")?: ?\\?"[\w.-]{1,100}\\?", ?(?:\\?")?[Vv]alue(?:\\?")?: ?(\\?)")(?!\1")(?:\1\\\1.|[^"])+?(?=\1"|$)/g;
+const QUOTED_DATA = /(?<="(?:data|stringData)\\?": ?\{)(?:"(?:\\.|[^"\\])*"|\\"|[^}])+/g;
 /** The name and sign of `name=value`, `"name": "value"` or `--name value`. */
 const ASSIGNMENT = /(?<![\w.-])(?:([\w.-]{2,80})\\?["']?( ?=(?!=) ?|: ?)|--([\w.-]{2,80}) (?!-))/g;
 const ASSIGNED_VALUE = /\\?"([^"\n]*?)\\?"|'([^'\n]*)'|([^\s"'&,;\\]+)/dy;
@@ -40,6 +44,7 @@ export function credentialSpans(text: string): Span[] {
   const spans: Span[] = [];
   const patterns = [TOKEN_SHAPES, AUTHORIZATION];
   if (text.includes('@')) patterns.push(URL_USER, DSN_PASSWORD);
+  if (text.includes('"')) patterns.push(QUOTED_VALUE, QUOTED_DATA);
   if (text.includes('=')) patterns.push(QUERY_PARAMETER);
   for (const pattern of patterns)
     for (const { index, 0: found } of text.matchAll(pattern)) spans.push([index, index + found.length]);

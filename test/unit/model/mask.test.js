@@ -1,0 +1,31 @@
+import assert from 'node:assert/strict';
+import { MASK, maskSecrets } from '../../../src/model/mask.ts';
+
+describe('maskSecrets', () => {
+  const data = { password: btoa('hunter2') };
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' }, data, stringData: { pin: 'tiger' } };
+  const assertMasked = (value) => assert.doesNotMatch(JSON.stringify(maskSecrets(value)), /hunter2|aHVudGVyMg|tiger/);
+  const annotated = (annotations) => ({ ...secret, metadata: { name: 'db', annotations } });
+
+  it('keeps the keys of a Secret, and leaves the original alone', () => {
+    assert.deepEqual(maskSecrets(secret), { ...secret, data: { password: MASK }, stringData: { pin: MASK } });
+    assert.equal(secret.data.password, btoa('hunter2'));
+  });
+
+  it('masks the last-applied copy, whose values may be older', () => {
+    const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(secret) };
+    assertMasked({ ...annotated(annotations), data: {}, stringData: {} });
+  });
+
+  it('masks a value that an annotation repeats', () => assertMasked(annotated({ note: 'it is hunter2' })));
+
+  it('masks a Secret within another object, as fields or as YAML', () => {
+    assertMasked({ kind: 'ResourceSet', spec: { resources: [secret] } });
+    assertMasked({ spec: { patches: [{ patch: 'kind: Secret\nstringData:\n  pin: tiger\n' }] } });
+  });
+
+  it('leaves a ConfigMap, and a reference to a Secret', () => {
+    const objects = [{ kind: 'ConfigMap', data }, { valuesFrom: [{ kind: 'Secret', name: 'db' }] }];
+    assert.deepEqual(maskSecrets(objects), objects);
+  });
+});
