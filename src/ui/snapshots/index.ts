@@ -1,5 +1,10 @@
+import { registerCommands } from '../commands/register.ts';
+import { runCommand } from '../commands/subject.ts';
 import type { Services } from '../services.ts';
 
 export function registerSnapshots(services: Services): void {
-  void services;
+  registerCommands(services, ['saveSnapshot'], () => import('./save.ts'));
+  registerCommands(services, ['openSnapshot', 'openDemo'], () => import('./open.ts'));
+  // `npm start` sets it when there is no kubeconfig.
+  if (process.env.SYNCSLEUTH_OPEN_DEMO === '1') void runCommand('openDemo');
 }
