@@ -166,6 +166,7 @@ export class LiveCluster implements Cluster, FeedHost {
 
   private stop(reason: Error): void {
     this.controller.abort(reason);
+    this.model.empty(this.name);
     untracked(() => this.feeds.close());
   }
 

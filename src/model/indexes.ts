@@ -60,6 +60,10 @@ export class Index {
     return this.keysByValue.get(value);
   }
 
+  retain(isKept: (key: string) => boolean): void {
+    this.keysByValue.retain(isKept);
+  }
+
   update(key: string, before: Resource | undefined, after: Resource | undefined): void {
     this.keysByValue.move(key, before ? this.valuesOf(before) : NONE, after ? this.valuesOf(after) : NONE);
   }

@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import { adapterFor } from './gitops.ts';
 import { createIndexes, type IndexName, within } from './indexes.ts';
 import { isUnjudged, type Pod } from './kinds.ts';
 import { Changes, shallowReactive, untracked, whileReacting } from './reactive.ts';
 import { keyOf, type Kind, kindId, type Ref, type Resource } from './resource.ts';
+import { share } from './share.ts';
 
 /** How much is known of a kind in a namespace. Only when it is `loaded` or `not-installed` does absence mean anything. */
 export type Coverage = 'loaded' | 'loading' | 'forbidden' | 'not-installed' | 'unknown';
@@ -54,6 +54,8 @@ export class Model {
   private readonly contents = new Changes();
   private readonly placements = new Changes();
   private readonly listeners = new Set<ChangeListener>();
+  /** Lists come sorted by name, so the last new object of a kind is mostly a sibling of the next, and much like it. */
+  private readonly lastAdded = new Map<string, Resource>();
 
   constructor(private readonly clock: Clock = SYSTEM_CLOCK) {}
 
@@ -141,9 +143,12 @@ export class Model {
   put(resource: Resource): void {
     const before = this.resources.get(resource.key);
     if (before?.uid === resource.uid) adapterFor(resource)?.carryOver?.(before, resource);
-    if (before && isDeepStrictEqual(before, resource)) return;
+    if (share(resource, before ?? this.lastAdded.get(resource.kind)) === before) return;
     this.resources.set(resource.key, resource);
-    if (!before) this.sizes.set(resource.context, this.sizeOf(resource.context) + 1);
+    if (!before) {
+      this.sizes.set(resource.context, this.sizeOf(resource.context) + 1);
+      this.lastAdded.set(resource.kind, resource);
+    }
     this.announce(resource.key, before, resource);
   }
 
@@ -157,7 +162,17 @@ export class Model {
 
   removeContext(context: string): void {
     this.suppliers.delete(context);
-    for (const resource of this.resources.values()) if (resource.context === context) this.remove(resource);
+    this.empty(context);
+  }
+
+  /** Removes a context's objects, in a fraction of the time that `remove` would take for each. */
+  empty(context: string): void {
+    if (!this.sizes.delete(context)) return;
+    const gone = [...this.resources.values()].filter((resource) => resource.context === context);
+    for (const { key } of gone) this.resources.delete(key);
+    this.lastAdded.clear();
+    for (const index of this.indexList) index.retain((key) => this.resources.has(key));
+    for (const resource of gone) this.notify(resource.key, resource, undefined);
   }
 
   private read(ref: Ref | string, changes: Changes): Resource | undefined {
@@ -168,11 +183,16 @@ export class Model {
 
   private announce(key: string, before: Resource | undefined, after: Resource | undefined): void {
     for (const index of this.indexList) index.update(key, before, after);
+    this.notify(key, before, after);
+  }
+
+  private notify(key: string, before: Resource | undefined, after: Resource | undefined): void {
     this.contents.changed(key);
     if (!before || !after || isMoved(before, after)) this.placements.changed(key);
     for (const listener of this.listeners) listener(before, after);
   }
 }
 
+/** `put` has made equal labels identical. */
 const isMoved = (before: Resource, after: Resource): boolean =>
-  before.uid !== after.uid || before.owner?.uid !== after.owner?.uid || !isDeepStrictEqual(before.labels, after.labels);
+  before.uid !== after.uid || before.owner?.uid !== after.owner?.uid || before.labels !== after.labels;

@@ -23,6 +23,17 @@ export class Multimap {
     for (const name of current) this.add(name, entry);
   }
 
+  retain(isKept: (entry: string) => boolean): void {
+    for (const [name, found] of this.entries) {
+      const entries = typeof found === 'string' ? [found] : [...found];
+      const kept = entries.filter(isKept);
+      if (kept.length === entries.length) continue;
+      if (kept.length > 0) this.entries.set(name, new Set(kept));
+      else this.entries.delete(name);
+      this.changes.changed(name);
+    }
+  }
+
   private add(name: string, entry: string): void {
     const found = this.entries.get(name);
     if (found === undefined) this.entries.set(name, entry);
