@@ -1,5 +1,5 @@
 export { minimalCrd } from './cluster/crds.js';
-export { sharedCluster, startCluster } from './cluster/index.js';
+export { attachCluster, sharedCluster, startCluster } from './cluster/index.js';
 export { sharedEditor, startEditor } from './editor/index.js';
 export { needsNodes } from './needs-nodes.js';
 export { stopAll } from './running.js';

@@ -127,9 +127,9 @@ export async function startCluster({ nodes = 0, controllers = true, crds = true,
   }
 }
 
-async function reuse(port) {
-  if (!fs.existsSync(clusterDir(port)))
-    throw new Error(`SYNCSLEUTH_TEST_CLUSTER is ${port}, but no cluster runs there.`);
+/** A cluster that another process keeps running. */
+export function attachCluster(port) {
+  if (!fs.existsSync(clusterDir(port))) throw new Error(`No kept cluster runs on port ${port}.`);
   return attach(port, async () => {});
 }
 
@@ -137,5 +137,7 @@ let shared;
 
 export function sharedCluster() {
   const port = process.env.SYNCSLEUTH_TEST_CLUSTER;
-  return (shared ??= port ? reuse(Number(port)) : startCluster({ nodes: whyNoNodes() ? 0 : 2 }));
+  return (shared ??= port
+    ? Promise.resolve(Number(port)).then(attachCluster)
+    : startCluster({ nodes: whyNoNodes() ? 0 : 2 }));
 }

@@ -1,0 +1,127 @@
+// npm run bench -- [SETTING...] [PART...] [AREA...] [--seed N] [--runs N] [--keep]. See docs/performance.md.
+import fs from 'node:fs';
+import os from 'node:os';
+import { parseArgs } from 'node:util';
+import { VSIX } from '../../scripts/paths.js';
+import { sharedCluster, sharedEditor, startEditor, stopAll } from '../rig/index.js';
+import * as changes from './parts/changes.js';
+import * as cold from './parts/cold.js';
+import * as commands from './parts/commands.js';
+import * as outages from './parts/outages.js';
+import * as soak from './parts/soak.js';
+import { atDistance } from './tools/distance.js';
+import { markdownTable } from './tools/figures.js';
+import { freshWindow } from './tools/host.js';
+import { keptVariable, openWorld } from './world/world.js';
+
+const PARTS = {
+  cold: cold.measure,
+  idle: changes.measureIdle,
+  commands: commands.measure,
+  changes: changes.measure,
+  outages: outages.measure,
+  soak: soak.measure,
+};
+
+/** `parts` are those that run when none is named. `tiny` runs only when it is named, to try the benchmark itself. */
+const SETTINGS = {
+  usual: { size: 'usual', parts: ['cold', 'idle', 'commands', 'changes', 'outages', 'soak'] },
+  far: { size: 'usual', parts: ['cold', 'commands'], roundTripMs: 80 },
+  large: { size: 'large', parts: ['cold', 'idle', 'commands', 'changes', 'outages'] },
+  tiny: { size: 'tiny', parts: ['cold', 'commands', 'changes', 'outages'] },
+};
+
+/** Each is a file here, measured on the test cluster with real nodes. */
+const AREAS = ['forwards', 'logs', 'shells', 'graph', 'snapshots', 'repo'];
+
+/** A remote editor's host scans every process for open ports, again and again. A desktop's does not. */
+const EDITOR_SETTINGS = { 'remote.autoForwardPorts': false };
+
+const { values: options, positionals: words } = parseArgs({
+  allowPositionals: true,
+  options: {
+    seed: { type: 'string', default: '1' },
+    runs: { type: 'string', default: '5' },
+    keep: { type: 'boolean' },
+  },
+});
+const [seed, runs] = [Number(options.seed), Number(options.runs)];
+const results = new Map();
+const worlds = new Map();
+
+async function worldOf(size) {
+  if (!worlds.has(size)) worlds.set(size, await openWorld(size, seed));
+  return worlds.get(size);
+}
+
+/** Prints a part's table. One that fails does not cost the others their run. */
+async function report(group, title, measure) {
+  try {
+    const rows = await measure();
+    results.set(group, [...(results.get(group) ?? []), ...rows]);
+    console.log(`\n## ${title} (load average ${os.loadavg()[0].toFixed(1)})\n\n${markdownTable(rows)}`);
+  } catch (error) {
+    console.error(`\n## ${title} failed\n`, error);
+    process.exitCode = 1;
+  }
+}
+
+async function runSetting(name, parts) {
+  const { size, roundTripMs = 0 } = SETTINGS[name];
+  const world = await worldOf(size);
+  const relay = roundTripMs ? await atDistance(world.cluster, roundTripMs) : undefined;
+  const { kubeconfig } = relay ?? world.cluster;
+  const editor = await startEditor({ kubeconfig, settings: EDITOR_SETTINGS });
+  const earlier = (setting, measure) => results.get(setting)?.find((row) => row.name === measure);
+  const scene = { ...world, editor, kubeconfig, roundTripMs, runs, earlier };
+  let isConnected = false;
+  for (const part of parts) {
+    await report(name, `${name}: ${part}`, async () => {
+      if (part !== 'cold' && !isConnected) {
+        await freshWindow(editor);
+        await cold.clickCold(scene);
+        isConnected = true;
+      }
+      return await PARTS[part](scene);
+    });
+  }
+  await editor.close();
+  relay?.close();
+}
+
+async function runArea(name) {
+  const { measure } = await import(`./${name}.js`);
+  if (name === 'repo') return await measure({ seed });
+  const [cluster, editor] = await Promise.all([sharedCluster(), sharedEditor()]);
+  await editor.execute('syncsleuth.connect', { context: 'test' });
+  return await measure({ cluster, editor, seed });
+}
+
+function choose() {
+  const groups = [Object.keys(SETTINGS), Object.keys(PARTS), AREAS];
+  const unknown = words.filter((word) => !groups.flat().includes(word));
+  if (unknown.length > 0) throw new Error(`Unknown: ${unknown.join(', ')}. Choose among ${groups.flat().join(', ')}.`);
+  if (!Number.isInteger(seed) || !Number.isInteger(runs) || runs < 1)
+    throw new Error('--seed takes a whole number, and --runs one above 0.');
+  const [settings, parts, areas] = groups.map((group) => group.filter((name) => words.includes(name)));
+  if (settings.length === 0 && (parts.length > 0 || areas.length === 0)) settings.push('usual', 'far', 'large');
+  return { settings, parts, areas: words.length === 0 ? AREAS : areas };
+}
+
+const { settings, parts, areas } = choose();
+if (options.keep) {
+  for (const name of settings) await worldOf(SETTINGS[name].size);
+  for (const { plan, cluster } of worlds.values()) console.log(`export ${keptVariable(plan)}=${cluster.port}`);
+  console.log('# Kept until Ctrl+C.');
+} else {
+  console.log(`${os.availableParallelism()} cores of ${os.cpus()[0].model}, Node ${process.version}, seed ${seed}`);
+  try {
+    for (const name of settings) await runSetting(name, parts.length > 0 ? parts : SETTINGS[name].parts);
+    for (const { cluster } of worlds.values()) await cluster.stop();
+    for (const name of areas) await report(name, name, () => runArea(name));
+    const packageRow = () => [{ name: 'syncsleuth.vsix', unit: 'KB', ours: fs.statSync(VSIX).size / 1000, max: 1000 }];
+    if (settings.length > 0) await report('package', 'package', packageRow);
+  } finally {
+    await stopAll();
+  }
+}

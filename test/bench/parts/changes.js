@@ -1,0 +1,102 @@
+// From sending a change to the API server until the window shows it.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { median, quantile, repeat } from '../tools/figures.js';
+import { metered } from '../tools/host.js';
+import { failureCount, rowIn, timeUntil } from '../tools/screen.js';
+
+const ISOLATED_CHANGES = 15;
+const BUSY_CHANGES = 40;
+const CHANGES_PER_SECOND = 200;
+const COSTED_CHANGES = 1500;
+/** Longer than the editor's pause between two refreshes of a view. */
+const QUIET_MS = 600;
+const IDLE_MS = 20_000;
+
+/** So that no two writes are the same, on a kept cluster too. */
+let turn = Date.now() % 10_000;
+
+/** Changes pods all over the cluster at a steady rate, for as long as `goesOn`. */
+async function churn({ setPod }, pods, goesOn) {
+  const start = performance.now();
+  const writes = [];
+  while (goesOn(writes.length)) {
+    writes.push(setPod(pods[(++turn * 7919) % pods.length], { turn }));
+    const earlyMs = start + (writes.length * 1000) / CHANGES_PER_SECOND - performance.now();
+    await (earlyMs > 0 ? sleep(earlyMs) : writes.at(-CHANGES_PER_SECOND / 10));
+  }
+  await Promise.all(writes);
+  return { perSecond: (writes.length * 1000) / (performance.now() - start) };
+}
+
+async function timeChange({ editor, setPod }, pod, options, sights) {
+  return await timeUntil(editor.page, sights, async () => {
+    const sentAt = Date.now();
+    await setPod(pod, options);
+    return sentAt;
+  });
+}
+
+export async function measure(scene) {
+  const { editor, plan, setPod, earlier, roundTripMs } = scene;
+  const [top] = plan.applications;
+  const [pod] = top.pods;
+  const crash = async (sights) => {
+    const row = rowIn('GitOps', `^${pod.name}.* ${7 + ++turn} restarts`);
+    return await timeChange(scene, pod, { fault: 'crash', turn }, { row, ...sights });
+  };
+  const restarts = (count, pauseMs) => repeat(count, (run) => sleep(pauseMs(run)).then(() => crash()));
+
+  const failures = await repeat(scene.runs, async () => {
+    await sleep(QUIET_MS);
+    const sights = {
+      row: rowIn('GitOps', `^${pod.name}ImagePullBackOff`),
+      bar: failureCount(plan.failing.length + 1),
+    };
+    const times = await timeChange(scene, pod, { fault: 'image' }, sights);
+    await timeChange(scene, pod, {}, { bar: failureCount(plan.failing.length) });
+    return times;
+  });
+
+  await crash();
+  const isolated = await restarts(ISOLATED_CHANGES, () => QUIET_MS);
+  let busy;
+  const others = plan.pods.filter(({ application }) => application !== top);
+  // Uneven pauses, so that changes don't fall in step with the view's refreshes.
+  const sampling = restarts(BUSY_CHANGES, (run) => (run * 37) % 250).then((times) => (busy = times));
+  const load = await metered(editor, () => churn(scene, others, () => !busy));
+  await sampling;
+  await setPod(pod);
+
+  const steady = () => churn(scene, plan.healthyPods, (count) => count < COSTED_CHANGES);
+  const { cpuMs } = await metered(editor, steady, { timesStalls: false });
+
+  const ms = (name, ours, max) => ({ name, unit: 'ms', ours, max: max + roundTripMs / 2 });
+  const of = (samples, key) => samples.map((sample) => sample[key]);
+  const costName = "CPU for one pod's change";
+  const usualCost = plan.size === 'large' && earlier('usual', costName)?.ours;
+  const rate = `${Math.round(load.perSecond)} changes a second`;
+  return [
+    ms('A restart → its row', median(of(isolated, 'row')), 50),
+    ms("A new failure → the way to its pod's row", median(of(failures, 'row')), 50),
+    ms('A new failure → the status bar', median(of(failures, 'bar')), 50),
+    ms(`A restart → its row, 95th percentile under ${rate}`, quantile(of(busy, 'row'), 0.95), 300),
+    { name: `Longest stall under ${rate}`, unit: 'ms', ours: load.stallMs, max: 50 },
+    {
+      name: costName,
+      unit: 'ms',
+      ours: cpuMs / COSTED_CHANGES,
+      ...(usualCost && { peer: usualCost, peerName: 'usual size', maxRatio: 1.2 }),
+    },
+  ];
+}
+
+export async function measureIdle({ editor }) {
+  // V8 tidies its heap in the first quiet seconds.
+  await sleep(IDLE_MS / 2);
+  const { cpuMs, requests, children } = await metered(editor, () => sleep(IDLE_MS), { timesStalls: false });
+  return [
+    { name: 'Idle: CPU of the whole extension host', unit: '%', ours: (100 * cpuMs) / IDLE_MS, max: 0.5 },
+    { name: `Idle: requests in ${IDLE_MS / 1000} s`, unit: '', ours: requests, max: 0 },
+    { name: 'Idle: child processes started', unit: '', ours: children, max: 0 },
+  ];
+}

@@ -1,0 +1,84 @@
+// From a click on the icon, in an extension host that has never connected.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { median, medians, repeat } from '../tools/figures.js';
+import { diagnosedAt, freshWindow, memoryOf, metered } from '../tools/host.js';
+import { measureK9s, timeKubectl } from '../tools/peers.js';
+import { failureCount, lookFor, rowIn, statusBar } from '../tools/screen.js';
+
+/** Of the lists that SyncSleuth reads, those that have objects here. */
+const LISTS = [
+  ...['pods', 'nodes', 'namespaces', 'services', 'events'].map((plural) => `/api/v1/${plural}`),
+  ...['deployments', 'replicasets'].map((plural) => `/apis/apps/v1/${plural}`),
+  '/apis/kustomize.toolkit.fluxcd.io/v1/kustomizations',
+  '/apis/source.toolkit.fluxcd.io/v1/gitrepositories',
+];
+const MAX_MEMORY_MB = { usual: 37, large: 150 };
+/** For the last rows to be drawn, so that their stalls and their memory count. */
+const AFTERMATH_MS = 1000;
+
+export async function clickCold({ editor, plan }) {
+  const watch = await lookFor(editor.page, {
+    connection: statusBar('.'),
+    rows: rowIn('GitOps', 'Kustomization · '),
+    pod: rowIn('GitOps', ' · 0/\\d'),
+    count: failureCount(plan.failing.length),
+  });
+  await editor.openView('SyncSleuth');
+  await watch.seenAt('connection');
+  const diagnosed = Math.max(await diagnosedAt(editor, plan.failing.length), await watch.seenAt('count'));
+  const start = await watch.clickedAt();
+  const [rows, pod] = [await watch.seenAt('rows'), await watch.seenAt('pod')];
+  await sleep(AFTERMATH_MS);
+  return { rows: rows - start, pod: pod - start, diagnosed: diagnosed - start };
+}
+
+/** The editor's own figure, which covers loading the code and `activate`. */
+async function activationMs(editor) {
+  await editor.execute('workbench.action.showRuntimeExtensions');
+  const entry = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'SyncSleuth' });
+  return Number(/(\d+)ms/.exec(await entry.locator('.activation-time').innerText())[1]);
+}
+
+async function runOnce(scene) {
+  const { editor, kubeconfig } = scene;
+  await freshWindow(editor);
+  const before = await memoryOf(editor);
+  const times = await metered(editor, () => clickCold(scene));
+  const after = await memoryOf(editor);
+  return {
+    ...times,
+    rss: after.rss - before.rss,
+    heap: after.heap - before.heap,
+    table: await timeKubectl(kubeconfig, ['get', 'pods', '-A']),
+    raw: await timeKubectl(kubeconfig, ...LISTS.map((list) => ['get', '--raw', list])),
+    activation: await activationMs(editor),
+  };
+}
+
+export async function measure(scene) {
+  const { editor, kubeconfig, plan, runs, earlier } = scene;
+  const cold = medians(await repeat(runs, () => runOnce(scene)));
+  const disconnect = await metered(editor, () => editor.execute('syncsleuth.disconnect', { context: 'test' }));
+  const slowRuns = plan.size === 'large' ? 1 : Math.min(runs, 3);
+  const json = median(await repeat(slowRuns, () => timeKubectl(kubeconfig, ['get', 'pods', '-A', '-o', 'json'])));
+  const k9s = medians(await repeat(slowRuns, () => measureK9s(kubeconfig, plan.pods.length)));
+
+  const ms = (name, ours, more) => ({ name, unit: 'ms', ours, ...more });
+  const rowsName = 'Cold click → GitOps rows';
+  const usualTable = plan.size === 'large' && earlier('usual', rowsName)?.peer;
+  const rowsTarget = usualTable
+    ? { peer: usualTable, peerName: '`kubectl get pods -A` at usual size', maxRatio: 2 }
+    : { peer: cold.table, peerName: '`kubectl get pods -A`', maxRatio: 1 };
+  const memoryTarget = { max: MAX_MEMORY_MB[plan.size], maxRatio: plan.size === 'large' ? 0.5 : undefined };
+  return [
+    ms('Activation', cold.activation, { max: 50 }),
+    ms(rowsName, cold.rows, rowsTarget),
+    ms("Cold click → a pod's row", cold.pod, { peer: json, peerName: '`kubectl get pods -A -o json`', maxRatio: 0.5 }),
+    ms("Cold click → a pod's row", cold.pod, { peer: k9s.ms, peerName: 'k9s' }),
+    ms('Cold click → cluster diagnosed', cold.diagnosed, { peer: cold.raw, peerName: 'raw lists', maxRatio: 1.5 }),
+    ms('Longest stall while loading', cold.stallMs, { max: 50 }),
+    ms('Longest stall while disconnecting', disconnect.stallMs, { max: 50 }),
+    { name: 'Memory added, resident', unit: 'MB', ours: cold.rss, peer: k9s.rss, peerName: 'k9s', ...memoryTarget },
+    { name: 'Memory added, heap', unit: 'MB', ours: cold.heap },
+  ];
+}

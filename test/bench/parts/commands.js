@@ -1,0 +1,80 @@
+// What a user asks for once the cluster has loaded, each time about another object.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../../rig/index.js';
+import { medians, repeat } from '../tools/figures.js';
+import { startCommand } from '../tools/host.js';
+import { editorLine, pickerItem, rowIn, timeUntil } from '../tools/screen.js';
+
+const MAX_MS = 100;
+const PAUSE_MS = 400;
+
+/** The page comes with its text, so its first paint shows that. */
+async function timeNewPage(editor, target) {
+  const startedAt = await startCommand(editor, 'explain', target);
+  const paintedAt = () => performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0].startTime;
+  return (await until('the page', () => editor.webview().locator('body').evaluate(paintedAt))) - startedAt;
+}
+
+async function timeOpenPage(editor, target) {
+  const frame = await (await editor.webview().locator('body').elementHandle()).ownerFrame();
+  const sight = { selector: 'main', pattern: target.name };
+  return (await timeUntil(frame, { sight }, () => startCommand(editor, 'explain', target))).sight;
+}
+
+export async function measure({ editor, plan, runs, roundTripMs }) {
+  const { page } = editor;
+  const time = async (sight, act) => {
+    await sleep(PAUSE_MS);
+    return (await timeUntil(page, { sight }, act)).sight;
+  };
+  const command = (id, args, sight) => time(sight, () => startCommand(editor, id, ...args));
+  const targetOf = ({ namespace }, kind, name) => ({ context: 'test', kind, namespace, name });
+
+  const healthy = plan.applications.filter(({ fault }) => !fault);
+  const runOnce = async (run) => {
+    const { name, pods } = healthy.at(-1 - run);
+    const [failing, other] = [run, run + 1].map((index) => plan.failing[index % plan.failing.length]);
+    const failingPod = failing.pods[run % failing.pods.length];
+    const times = {};
+    times.filter = await command('filter', [{ text: name }], rowIn('GitOps', `^${name}Kustomization`));
+    times.expand = await time(rowIn('GitOps', `^${name}Deployment`), () => editor.expand(name, 'GitOps'));
+    await editor.execute('syncsleuth.clearFilter');
+    times.picker = await command('openYaml', [], pickerItem(' · '));
+    times.typing = await time(pickerItem(`^${pods[0].name}`), async () => {
+      const typedAt = Date.now();
+      await page.keyboard.insertText(pods[0].name);
+      return typedAt;
+    });
+    await page.keyboard.press('Escape');
+    times.yaml = await command(
+      'openYaml',
+      [targetOf(pods[0].application, 'Pod', pods[0].name)],
+      editorLine(pods[0].name),
+    );
+    times.events = await command('openEvents', [targetOf(failing, 'Pod', failingPod.name)], editorLine('Warning'));
+    await sleep(PAUSE_MS);
+    times.explain = await timeNewPage(editor, targetOf(failing, 'Deployment', failing.name));
+    await sleep(PAUSE_MS);
+    times.explainAgain = await timeOpenPage(editor, targetOf(other, 'Deployment', other.name));
+    await editor.reset();
+    return times;
+  };
+  const times = medians(await repeat(runs, runOnce));
+
+  const row = (name, key, requests = 0) => ({
+    name,
+    unit: 'ms',
+    ours: times[key],
+    max: MAX_MS + requests * roundTripMs,
+  });
+  return [
+    row('Expand a Kustomization', 'expand'),
+    row('Filter the GitOps view', 'filter'),
+    row("Open the palette's picker", 'picker'),
+    row('Find a pod in it', 'typing'),
+    row('Open YAML', 'yaml', 1),
+    row('Open Events', 'events', 1),
+    row('Explain, in a new tab', 'explain'),
+    row('Explain, in the open tab', 'explainAgain'),
+  ];
+}

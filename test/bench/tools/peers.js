@@ -1,0 +1,59 @@
+// kubectl and k9s, on the benchmark's kubeconfig alone.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { tool } from '../../../scripts/paths.js';
+import { until } from '../../rig/index.js';
+
+const K9S_PATIENCE_MS = 180_000;
+/** Two of its refreshes. */
+const K9S_SETTLE_MS = 4000;
+const K9S_SCREEN_CHARACTERS = 100_000;
+
+/** The milliseconds until all of these kubectl calls, started together, have ended. Their output is discarded. */
+export async function timeKubectl(kubeconfig, ...calls) {
+  const common = ['--kubeconfig', kubeconfig, '--cache-dir', path.join(path.dirname(kubeconfig), 'cache')];
+  const start = performance.now();
+  const run = async (args) => {
+    const child = spawn(tool('kubernetes', 'kubectl'), [...common, ...args], {
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
+    const [code] = await once(child, 'exit');
+    if (code !== 0) throw new Error(`kubectl ${args.join(' ')} ended with ${code}.`);
+  };
+  await Promise.all(calls.map(run));
+  return performance.now() - start;
+}
+
+/** The time until k9s shows all pods, and its resident memory then. Linux only. */
+export async function measureK9s(kubeconfig, podCount) {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'syncsleuth-k9s-'));
+  fs.writeFileSync(path.join(home, 'config.yaml'), 'k9s:\n  skipLatestRevCheck: true\n');
+  const env = { PATH: process.env.PATH, TERM: 'xterm-256color', HOME: home, KUBECONFIG: kubeconfig };
+  Object.assign(env, { K9S: tool('k9s', 'k9s'), K9S_CONFIG_DIR: home, K9S_LOGS_DIR: home });
+  const command = 'stty rows 50 cols 200; echo $$ >"$HOME/pid"; exec "$K9S" --readonly --splashless -A -c pods';
+  const start = performance.now();
+  const terminal = spawn('script', ['--quiet', '--flush', '--command', command, '/dev/null'], { env });
+  const exited = once(terminal, 'exit');
+  const title = new RegExp(`\\(all\\)\\[${podCount.toLocaleString('en').replace(',', ',?')}\\]`);
+  let [screen, shownAt] = [''];
+  terminal.stdout.on('data', (chunk) => {
+    screen = (screen + chunk).slice(-K9S_SCREEN_CHARACTERS);
+    if (!shownAt && title.test(stripVTControlCharacters(screen).replaceAll('\x1b(B', ''))) shownAt = performance.now();
+  });
+  try {
+    await until('k9s to show every pod', () => shownAt, K9S_PATIENCE_MS);
+    await sleep(K9S_SETTLE_MS);
+    const pid = Number(fs.readFileSync(path.join(home, 'pid'), 'utf8'));
+    const rssKb = /VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1];
+    return { ms: shownAt - start, rss: rssKb / 1024 };
+  } finally {
+    terminal.kill();
+    await exited;
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
