@@ -1,4 +1,9 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { parse, stringify } from 'yaml';
 import { answerFlux, answerSync, fluxRequest, fluxStatus } from '../rig/controllers/index.js';
 import { application, applicationStatus, gitRepository, kustomization, targetOf } from '../rig/fixtures/index.js';
 import { sharedCluster, sharedEditor, until } from '../rig/index.js';
@@ -60,6 +65,7 @@ describe('Actions in the editor', () => {
     await notification(/in test failed\. .*Cause: /);
     await shot('failure');
     await press(/in test failed/, 'Explain');
+    await (await editor.webview()).getByText('no such file or directory').first().waitFor();
     await cluster.setStatus(apps, ({ status }) => ({ ...status, ...fluxStatus(apps) }));
   });
 
@@ -94,6 +100,31 @@ describe('Actions in the editor', () => {
     await assert.rejects(editor.execute('syncsleuth.reconcile', targetOf(apps)), /is suspended\. Resume it first/);
   });
 
+  it('times out while a context has never answered', async () => {
+    const silent = net.createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
+    await once(silent, 'listening');
+    const config = parse(fs.readFileSync(cluster.kubeconfig, 'utf8'));
+    config.clusters.push({ name: 'silent', cluster: { server: `https://127.0.0.1:${silent.address().port}` } });
+    config.contexts.push({ name: 'silent', context: { ...config.contexts[0].context, cluster: 'silent' } });
+    const file = path.join(cluster.dir, 'silent.kubeconfig');
+    fs.writeFileSync(file, stringify(config));
+    const before = await editor.evaluate((vscode) => vscode.workspace.getConfiguration('syncsleuth').get('kubeconfig'));
+    await editor.configure('syncsleuth.kubeconfig', file);
+    try {
+      // It may not return before the server answers.
+      editor.execute('syncsleuth.connect', { context: 'silent' }).catch(() => {});
+      const target = { context: 'silent', kind: 'Node', name: 'any', timeoutSeconds: 1 };
+      await until('a timeout', async () => {
+        await assert.rejects(editor.execute('syncsleuth.waitUntilReady', target), /silent.* timed out after 1 s/);
+        return true;
+      });
+    } finally {
+      await editor.execute('syncsleuth.disconnect', { context: 'silent' });
+      await editor.configure('syncsleuth.kubeconfig', before || undefined);
+      silent.close();
+    }
+  });
+
   it('refuses every write in a read-only context, confirmed or not', async () => {
     await editor.configure('syncsleuth.readOnlyContexts', ['te*']);
     const commands = `reconcile reconcileWithSource forceRelease resetRetries sync syncAndPrune refreshApplication
@@ -102,7 +133,8 @@ describe('Actions in the editor', () => {
       const target = { ...targetOf(app), confirmed: true };
       await assert.rejects(editor.execute(`syncsleuth.${command}`, target), /test is read-only: it matches "te\*"/);
     }
-    await fromPalette('Resume', 'acting-apps');
+    await editor.openView('SyncSleuth');
+    await editor.chooseFromMenu('acting-apps', 'Resume', 'GitOps');
     await notification(/test is read-only/);
     assert.equal((await cluster.get(apps)).spec.suspend, true);
   });
