@@ -29,7 +29,7 @@ async function addApplications(cluster, namespace, count) {
     await Promise.all(Array.from({ length: Math.min(BATCH, count - start) }, (_, offset) => add(start + offset)));
 }
 
-/** The page marks each graph's first frame. Its clock and the extension host's are the same machine's. */
+/** Without a target it opens an empty page, to tell the editor's own share. Either page marks its first frame. */
 async function time(editor, target) {
   const startedAt = await editor.evaluate(async (vscode, target) => {
     const probe = { last: performance.now(), stallMs: 0 };
@@ -39,7 +39,12 @@ async function time(editor, target) {
     }, 1);
     globalThis.graphProbe = probe;
     const now = Date.now();
-    await vscode.commands.executeCommand('syncsleuth.showGraph', target);
+    if (target) await vscode.commands.executeCommand('syncsleuth.showGraph', target);
+    else {
+      const { webview } = vscode.window.createWebviewPanel('empty', 'Empty', -1, { enableScripts: true });
+      const mark = "performance.mark('drawn', { detail: Date.now() })";
+      webview.html = `<p>Empty</p><script>requestAnimationFrame(() => setTimeout(() => ${mark}))</script>`;
+    }
     return now;
   }, target);
   const drawnAt = await until('the graph', () =>
@@ -65,7 +70,7 @@ export async function measure({ cluster, editor }) {
   try {
     const context = { context: 'test' };
     const application = { ...context, ...targetOf(kustomization({ name: `app-${missing - 1}`, namespace })) };
-    const runs = { application: [], context: [], applicationAgain: [], contextAgain: [] };
+    const runs = { application: [], context: [], applicationAgain: [], contextAgain: [], empty: [] };
     await time(editor, application);
     for (let run = 0; run < RUNS; run++) {
       await editor.reset();
@@ -74,12 +79,15 @@ export async function measure({ cluster, editor }) {
       await editor.reset();
       runs.context.push(await time(editor, context));
       runs.applicationAgain.push(await time(editor, application));
+      await editor.reset();
+      runs.empty.push(await time(editor, null));
     }
     const row = (name, samples, key = 'ms') => ({ name, unit: 'ms', ours: median(samples.map((it) => it[key])) });
+    const floor = { peer: row('', runs.empty).ours, peerName: 'an empty webview' };
     return [
-      row('Graph of one application, in a new tab', runs.application),
+      { ...row('Graph of one application, in a new tab', runs.application), ...floor },
       row('Graph of one application, in the open tab', runs.applicationAgain),
-      row('Graph of the context, in a new tab', runs.context),
+      { ...row('Graph of the context, in a new tab', runs.context), ...floor },
       row('Graph of the context, in the open tab', runs.contextAgain),
       row('Longest stall while drawing the context', runs.context, 'stallMs'),
     ];
