@@ -1,4 +1,3 @@
-import { ellipsis } from '../model/format.ts';
 import { type Ref, refOf } from '../model/resource.ts';
 import type { Evidence } from './finding.ts';
 
@@ -13,6 +12,10 @@ export const tidy = (message: string): string =>
     .replace(/\/tmp\/(?:kustomization-\d+|_argocd-repo\/[\w-]+)\/?|<path to cached source>\/?/g, '')
     .trim();
 
+/** Cuts between words: half of a secret would get past the redaction that knows the whole. */
+export const clip = (text: string, maxLength: number): string =>
+  text.length > maxLength ? `${text.slice(0, Math.max(0, text.lastIndexOf(' ', maxLength - 1)))}…` : text;
+
 const oneLine = (text: string): string => text.replace(/rpc error: code = \w+ desc = /g, '').replace(/\s+/g, ' ');
 
 /** Errors are wrapped from the outside in, so a long one keeps its start and, above all, its end. */
@@ -21,7 +24,8 @@ function shorten(text: string): string {
   const line = oneLine(text);
   if (line.length <= MAX_QUOTE_LENGTH) return line;
   const headLength = MAX_QUOTE_LENGTH / 4;
-  return `${line.slice(0, headLength)} … ${line.slice(headLength - MAX_QUOTE_LENGTH + 3)}`;
+  const tailStart = line.indexOf(' ', line.length + headLength - MAX_QUOTE_LENGTH);
+  return clip(line, headLength) + (tailStart < 0 ? '' : line.slice(tailStart));
 }
 
 /** The part of a long message that surrounds a match, from the start of a clause. A short message is left whole. */
@@ -30,7 +34,7 @@ export function around(message: string, start: number, length: number): string {
   const earliest = Math.max(0, start - Math.max(0, MAX_QUOTE_LENGTH - length) / 2);
   const boundary = earliest === 0 ? -1 : message.slice(earliest, start).indexOf(': ');
   const from = earliest === 0 ? 0 : boundary < 0 ? start : earliest + boundary + 2;
-  return ellipsis(message.slice(from), Math.max(MAX_QUOTE_LENGTH, start - from + length + 1));
+  return clip(message.slice(from), Math.max(MAX_QUOTE_LENGTH, start - from + length + 1));
 }
 
 /** A message as evidence, cut down to `clause` if that is given. None for an empty message. */
@@ -41,15 +45,24 @@ export function quote(from: Ref, message: string | undefined, clause?: string): 
   return [text === whole ? { from: refOf(from), text } : { from: refOf(from), text, whole }];
 }
 
+/** The line that says most: what a mount command printed, the first of several errors, or else the first. */
+function mainLineOf(message: string): string {
+  const text = tidy(message).replace(/\d+ errors? occurred:\s+\* /, '');
+  return /^Output: (.+)/m.exec(text)?.[1] ?? text.split('\n', 1)[0] ?? '';
+}
+
 /** The innermost clauses of a message, short enough for a title. */
 export function gist(message: string): string {
-  const clauses = oneLine(tidy(message).split('\n', 1)[0] ?? '').split(': ');
+  const line = oneLine(mainLineOf(message)).replace(/^Helm \w+ failed[^:]*: /, '');
+  const clauses = line.split(': ');
   let text = clauses.pop() ?? '';
   for (const clause of clauses.toReversed()) {
-    if (text.length >= MIN_GIST_LENGTH && text.length + clause.length > MAX_GIST_LENGTH / 2) break;
-    text = `${ellipsis(clause, MAX_GIST_LENGTH / 2)}: ${text}`;
+    // A last clause that is short, or is no phrase, means little without the one before it.
+    const standsAlone = text.length >= MIN_GIST_LENGTH && /^["a-z]/i.test(text);
+    if (standsAlone || text.length + clause.length + 2 > MAX_GIST_LENGTH) break;
+    text = `${clause}: ${text}`;
   }
-  return ellipsis(text.replace(/[.:\s]+$/, ''), MAX_GIST_LENGTH);
+  return clip(text.replace(/[.:\s]+$/, ''), MAX_GIST_LENGTH);
 }
 
 /** `headline: the gist of the message`, or the headline alone. */

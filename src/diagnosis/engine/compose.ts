@@ -1,7 +1,7 @@
-import { ellipsis } from '../../model/format.ts';
 import { keyOf, refOf } from '../../model/resource.ts';
 import type { Description, Fault } from '../fault.ts';
 import type { Finding } from '../finding.ts';
+import { clip } from '../text.ts';
 
 const MAX_TITLE_LENGTH = 140;
 
@@ -22,7 +22,7 @@ export function compose(
   return {
     ...outline,
     cause: refOf(outline.cause),
-    title: ellipsis(description.title.replace(/\s+/g, ' '), MAX_TITLE_LENGTH),
+    title: clip(description.title.replace(/\s+/g, ' '), MAX_TITLE_LENGTH),
     evidence: distinct(evidence, ({ text }) => text),
     nextSteps: [...new Set(parts.flatMap((part) => part.nextSteps ?? []))],
     field: description.field,

@@ -12,7 +12,7 @@ export const OBSTACLES: [Obstacle, RegExp][] = [
   ['dns', /no such host|server misbehaving|Could not resolve host|failure in name resolution|lookup \S+( on \S+)?: /],
   [
     'network',
-    /connection refused|i\/o timeout|no route to host|network is unreachable|connection reset by peer|connection timed out|TLS handshake timeout|Client\.Timeout exceeded/,
+    /connection refused|i\/o timeout|no route to host|network is unreachable|connection reset by peer|connection timed out|TLS handshake timeout|Client\.Timeout exceeded|": context deadline exceeded/,
   ],
   ['rateLimit', /toomanyrequests|429 Too Many Requests|rate limit exceeded|pull rate limit/i],
   [
@@ -69,3 +69,5 @@ export function obstacleStep(obstacle: Obstacle, server: string, client: Client)
 /** Of a URL, or of `git@host:path`. Never includes credentials. */
 export const hostOf = (url: string): string =>
   /^(?:[\w+]+:\/\/)?(?:[^/]*@)?([^/:]+(?::\d+(?=\/|$))?)/.exec(url)?.[1] ?? url;
+
+export const withoutCredentials = (url: string): string => url.replace(/\/\/[^/]*@/, '//');

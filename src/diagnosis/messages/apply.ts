@@ -1,12 +1,12 @@
 // Why the API server refused an object, whether Flux, Helm, Argo CD or a workload's controller sent it.
-import { ellipsis } from '../../model/format.ts';
 import type { Ref } from '../../model/resource.ts';
 import type { Pattern } from './pattern.ts';
+import { clip } from '../text.ts';
 
 /** The object that a message is about, as Flux or the API server names it. */
 function objectIn(message: string): string {
   const [, kind, name] =
-    /\b([A-Z]\w+)\/(?:[\w.-]+\/)?([\w.:-]+) (?:dry-run|apply|patch|immutable|namespace)/.exec(message) ??
+    /\b([A-Z]\w+)\/(?:[\w.-]+\/)?([\w.:-]+) (?:dry-run|apply|patch|delete|immutable|namespace)/.exec(message) ??
     /\b([A-Z]\w+)(?:\.[\w.]+)? \\?"([^"\\]+)\\?" (?:is invalid|in namespace)/.exec(message) ??
     [];
   if (kind) return `${kind} ${name}`;
@@ -194,7 +194,7 @@ export const APPLY_PATTERNS: Pattern[] = [
   [
     /" is invalid: \[?([^\n]{1,300})|failed to create typed patch object[^:]{0,100}(?::[^:]{0,100}\))?: ([^\n]{1,300})/,
     ([invalid, mistyped], _, message) => ({
-      title: `${capital(objectIn(message))} is invalid: ${ellipsis(invalid || mistyped, 80)}`,
+      title: `${capital(objectIn(message))} is invalid: ${clip(invalid || mistyped, 80)}`,
       nextSteps: ['Correct the field that the message names.'],
     }),
   ],

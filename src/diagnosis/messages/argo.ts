@@ -1,9 +1,10 @@
 // Errors that only Argo CD has.
+import { withoutCredentials } from './access.ts';
 import { type Pattern, specField } from './pattern.ts';
 
 export const ARGO_PATTERNS: Pattern[] = [
   [
-    /dial tcp[^"]{0,80}(?::8081|repo-server)/,
+    /dial tcp[^"]{0,80}(?::8081|repo-server)|generate manifest[^:]{0,30}: rpc error: code = Unavailable/,
     (_, { context }) => ({
       title: "Argo CD's repo server does not answer",
       nextSteps: [
@@ -25,7 +26,7 @@ export const ARGO_PATTERNS: Pattern[] = [
   [
     /(?:application repo|resource|namespace) (\S+) is not permitted in project '?([\w.-]*\w)|(destination)[^\n]{0,200} (?:allowed destinations|not permitted) in project '?([\w.-]*\w)/,
     ([what, project, destination, otherProject]) => ({
-      title: `Project ${project || otherProject} does not permit ${destination ? 'this destination' : what.replace(/\/\/[^/]*@/, '//')}`,
+      title: `Project ${project || otherProject} does not permit ${destination ? 'this destination' : withoutCredentials(what)}`,
       nextSteps: ['Allow it in the AppProject, or move the Application to a project that does.'],
       field: specField(destination ? 'destination' : 'project'),
     }),
@@ -59,6 +60,14 @@ export const ARGO_PATTERNS: Pattern[] = [
         sharedId: `${context}|${names.join('+')}#shared`,
       };
     },
+  ],
+  [
+    /(?:typedLive|typed value from live resource): (\S+): field not declared in schema/,
+    ([path], { context }) => ({
+      title: `Argo CD does not know the field ${path} of a live object`,
+      nextSteps: ['Upgrade Argo CD to a version that knows this Kubernetes version, or turn on ServerSideDiff.'],
+      sharedId: `${context}|${path}#schema`,
+    }),
   ],
   [
     /auto-sync will wipe out all resources/,

@@ -1,5 +1,6 @@
 // Why manifests could not be built: kustomize, Helm templates, SOPS and variable substitution.
 import { gist } from '../text.ts';
+import { withoutCredentials } from './access.ts';
 import { type Meaning, missingData, type Pattern, specField } from './pattern.ts';
 
 const inSource = (title: string, step: string, message: string, clause?: string): Meaning => ({
@@ -102,11 +103,42 @@ export const BUILD_PATTERNS: Pattern[] = [
       ),
   ],
   [
+    // kustomize reads the web page that it gets in place of a repository as YAML, and complains of that.
+    /accumulating resources from '((?:https?:|ssh:|git@|github\.com\/)[^']+)'/,
+    ([url], _, message) =>
+      inSource(
+        `Remote base ${withoutCredentials(url)} cannot be loaded`,
+        'Check its address and ref, and that it can be read without credentials. A YAML error here means that a web page came back.',
+        message,
+      ),
+  ],
+  [
+    /failed to decode Kubernetes YAML from ([^\s:]+): missing Resource metadata/,
+    ([file], _, message) =>
+      inSource(
+        `${file} is not a Kubernetes manifest`,
+        'Without a kustomization.yaml, every YAML file under the path is applied. Add one, or list the file in .sourceignore.',
+        message,
+      ),
+  ],
+  [
+    /(?:invalid Kustomization|kustomize build failed|couldn't make target for path '[^']*'): json: unknown field \\?"([^"\\]+)/,
+    ([field], _, message) =>
+      inSource(
+        `A kustomization.yaml has the unknown field ${field}`,
+        'Correct its spelling or indentation. A Flux Kustomization must not be in a file of that name.',
+        message,
+      ),
+  ],
+  [
     /(yaml: (?:unmarshal errors:\s+)?line (\d+): [^\n]{1,200}?)(?: in File: ([^\s']+)|': |$|\n)/,
     ([error, line, inFile], _, message) => {
       const file =
         inFile ||
-        lastMatch(/(?:accumulating resources from|failed to decode Kubernetes YAML from) '?([^':]+)/g, message)?.[1];
+        lastMatch(
+          /(?:accumulating resources from|failed to decode Kubernetes YAML from|Failed to unmarshal) ['"]?([^'":]+)/g,
+          message,
+        )?.[1];
       const title = `Invalid YAML${file ? ` in ${file}` : ''} at line ${line}`;
       return inSource(
         title,
@@ -130,6 +162,11 @@ export const BUILD_PATTERNS: Pattern[] = [
     /(?:open|lstat|stat) ([^\s:]+): no such file or directory/,
     ([path], _, message) =>
       inSource(`File ${path} does not exist`, 'Commit the file, or correct the reference to it.', message),
+  ],
+  [
+    /unable to find one of 'kustomization\.yaml'[^\n]{0,80} in directory '([^']*)'/,
+    ([path], _, message) =>
+      inSource(`Directory ${path} has no kustomization.yaml`, 'Add one, or list its files one by one.', message),
   ],
   [
     /may not add resource with an already registered id: ([^\s']+)/,

@@ -1,4 +1,4 @@
-import { type Client, hostOf, isOutage, OBSTACLES, obstacleStep, obstacleTitle } from './access.ts';
+import { type Client, hostOf, isOutage, OBSTACLES, obstacleStep, obstacleTitle, withoutCredentials } from './access.ts';
 import { MISSING_DATA, type Pattern } from './pattern.ts';
 import type { FieldAtFault } from '../finding.ts';
 
@@ -9,8 +9,6 @@ export interface Repository {
   /** Where the manifest names each part. */
   fields: Partial<Record<'url' | 'credentials' | 'revision' | 'chart', FieldAtFault>>;
 }
-
-const withoutCredentials = (url: string): string => url.replace(/\/\/[^/]*@/, '//');
 
 /** Why a repository could not be fetched. */
 export function fetchPatterns({ url, client, fields }: Repository): Pattern[] {

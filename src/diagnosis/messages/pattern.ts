@@ -29,9 +29,12 @@ type Groups = [string, string, string, string, string, ...string[]];
 /** Conditions hold at most 32 KiB. Of anything longer, the ends are what matters. */
 const MAX_MESSAGE_LENGTH = 8192;
 
+/** Such as base64. Patterns would take quadratic time over it. */
+const BLOB = /(?<!\S)\S{250,}/g;
+
 /** The meaning given by the first pattern that matches. */
 export function interpret(patterns: Pattern[], whole: string | undefined, subject: Ref): Meaning | undefined {
-  let message = tidy(whole ?? '');
+  let message = tidy(whole ?? '').replace(BLOB, '…');
   if (message.length > MAX_MESSAGE_LENGTH) {
     message = `${message.slice(0, MAX_MESSAGE_LENGTH / 2)} … ${message.slice(-MAX_MESSAGE_LENGTH / 2)}`;
   }

@@ -3,6 +3,7 @@ import { eventsOf } from '../../model/events.ts';
 import { healthOf } from '../../model/health/health.ts';
 import { DAEMON_SET, DEPLOYMENT, JOB, REPLICA_SET, STATEFUL_SET } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
+import { podsOf } from '../../model/ownership.ts';
 import { conditionOf, isTrue, type Resource } from '../../model/resource.ts';
 import { currentReplicaSetOf, isCurrentRevision } from '../../model/revisions.ts';
 import { after, type Fault, GRACE_MS, pending, RECENT_MS } from '../fault.ts';
@@ -11,6 +12,7 @@ import { APPLY_PATTERNS } from '../messages/apply.ts';
 import { interpret } from '../messages/pattern.ts';
 import { named, quote, titled } from '../text.ts';
 import { isGone, keptFault } from './kept.ts';
+import { isTooYoungToTell } from './pod/readiness.ts';
 import { faultFrom } from './reported.ts';
 
 /** A Deployment, StatefulSet, DaemonSet, Rollout or lone ReplicaSet that is not rolled out. */
@@ -81,6 +83,9 @@ function stallFault(model: Model, workload: Resource, memory: Memory): Fault | u
   const since = memory.specChangedAt(workload) ?? (unavailable ? unavailable.lastTransitionTime : undefined);
   const level = state === 'failing' ? 'error' : after(model, workload, since, GRACE_MS.verySlow, 'warning');
   if (level === 'early') return undefined;
+  if (DEPLOYMENT.is(workload) && podsOf(model, workload).some((pod) => isTooYoungToTell(model, pod))) {
+    return pending(workload.key);
+  }
   const evidence = quote(workload, message ?? (isDown ? unavailable.message : summary));
   return {
     id: `${workload.key}#rollout`,

@@ -59,6 +59,8 @@ describe('diagnosis on real kubelets and controllers', () => {
       web({ labels, script: 'echo FATAL: no database; exit 3', container: neverReady }),
     ]);
     const { id } = await onlyFinding(namespace, { evidence: /FATAL: no database/ });
+    const backOffs = () => cluster.list('Event', { namespace, fieldSelector: 'reason=BackOff' });
+    await until('a back-off event', async () => (await backOffs()).length > 0, TIMEOUT_MS);
     await applyIn(namespace, [web({ labels }), rolledBack()]);
     await readyPods(namespace, 1);
     return { namespace, id };
@@ -136,7 +138,11 @@ describe('diagnosis on real kubelets and controllers', () => {
     });
     assert.equal(finding.id, id);
     const latecomer = await connect(cluster.kubeconfig, { namespaces: [namespace] });
-    await onlyFinding(namespace, { evidence: /Helm upgrade failed/ }, latecomer).finally(latecomer.close);
+    await onlyFinding(
+      namespace,
+      { cause: 'Deployment web', evidence: /Back-off restarting failed container/ },
+      latecomer,
+    ).finally(latecomer.close);
   });
 
   it('F34 makes one finding of a lost node, its terminating pods and a replacement that only it could take', async () => {

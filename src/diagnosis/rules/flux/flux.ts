@@ -23,7 +23,10 @@ export function fluxFaults(model: Model, object: FluxObject, memory: Memory): Fa
   if (error.reason === 'DependencyNotReady' && isDeployer(object)) return dependencyFaults(model, object, error);
   if (isWaitingForSource(error)) return sourceWaitFaults(model, object, error);
   if (error.reason === 'HealthCheckCanceled') return progressFaults(model, object);
-  if (error.reason === 'HealthCheckFailed' || /^health check failed/i.test(error.message ?? '')) {
+  if (
+    error.reason === 'HealthCheckFailed' ||
+    /^(health check failed|timeout waiting for: \[)/i.test(error.message ?? '')
+  ) {
     return [healthCheckFault(model, object, error)];
   }
   return [

@@ -14,7 +14,9 @@ type Named = Pick<Ref, 'kind' | 'namespace' | 'name'> & { entry: string };
 
 /** Flux 2.2 lists every innocent object too, as Unknown. */
 export function namedIn(message: string): Named[] {
-  const entries = [...message.matchAll(/(\w+)\/(?:([\w.-]+)\/)?([\w.:-]+) status: '(\w+)'(?:: [^,\]]*)?/g)];
+  const entries = [
+    ...message.matchAll(/(?<![\w./:-])(\w+)\/(?:([\w.-]+)\/)?([\w.:-]+) status: '(\w+)'(?:: [^,\]]*)?/g),
+  ];
   const known = entries.filter((entry) => entry[4] !== 'Unknown');
   return (known.length > 0 ? known : entries).map(([entry, kind = '', namespace, name = '']) => ({
     kind,

@@ -134,11 +134,11 @@ function describeUnexplained(
       error.message,
     );
     step =
-      'The pods of the hook are gone. Keep them next time by dropping hook-failed from helm.sh/hook-delete-policy.';
+      'No failed pod of the hook is left to read. Keep it next time by dropping hook-failed from helm.sh/hook-delete-policy.';
   } else if (isRemediated) {
     title = `Helm ${action} failed and was ${action === 'install' ? 'uninstalled' : 'rolled back'}`;
     step =
-      'The failing pods are gone and their events have expired. Retry while connected, and the cause will be kept.';
+      'The failing pods are gone, and any events that said why have expired. Retry while connected, and the cause will be kept.';
   } else if (isExhausted) {
     title = `Helm ${action} ran out of retries${isWellNow ? ', though its workloads are healthy now' : ''}`;
     if (isWellNow) step = 'There is no live fault left. Reconcile with reset.';

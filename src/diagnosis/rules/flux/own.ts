@@ -17,6 +17,15 @@ import { faultFrom } from '../reported.ts';
 
 const DEPLOYER_PATTERNS: Pattern[] = [
   ...BUILD_PATTERNS,
+  [
+    /Secret "sh\.helm\.release[^"]+" is invalid: data: Too long/,
+    () => ({
+      title: 'The release is too large for Helm to store',
+      nextSteps: [
+        'Helm keeps the whole chart in a Secret of at most 1 MiB. Leave files out with .helmignore, or split the chart.',
+      ],
+    }),
+  ],
   ...APPLY_PATTERNS,
   ...MISSING_DATA,
   [
@@ -42,6 +51,15 @@ const DEPLOYER_PATTERNS: Pattern[] = [
         name: 'source-controller',
         namespace: /source-controller\.([\w-]+)/.exec(message)?.[1],
       },
+    }),
+  ],
+  [
+    /failed to get server groups|Kubernetes cluster unreachable/,
+    (_, { context }) => ({
+      title: 'The cluster that it deploys to is unreachable',
+      nextSteps: ['Check that cluster, and the address and credentials in spec.kubeConfig.'],
+      field: specField('kubeConfig'),
+      sharedId: `${context}|#unreachable`,
     }),
   ],
   [

@@ -1,11 +1,11 @@
 // Tells apart the ways in which a container's run ends, since each needs a different fix.
 import type { KubeEvent } from '../../../model/events.ts';
-import { counted, ellipsis } from '../../../model/format.ts';
+import { counted } from '../../../model/format.ts';
 import type { ContainerStatus } from '../../../model/kinds.ts';
 import { refOf } from '../../../model/resource.ts';
 import type { Description } from '../../fault.ts';
 import type { Evidence } from '../../finding.ts';
-import { quote, titled } from '../../text.ts';
+import { clip, quote, titled } from '../../text.ts';
 import type { PodCase } from './case.ts';
 import { probeAdvice } from './readiness.ts';
 
@@ -76,7 +76,7 @@ function logEvidence({ pod }: PodCase, log: string | undefined): Evidence[] {
     .slice(0, -LOG_LINES)
     .findLast((line) => /^(panic:|fatal error:|Caused by:|Exception in|\w*Error:)/.test(line));
   const text = [...(headline ? [headline, '…'] : []), ...lines.slice(-LOG_LINES)]
-    .map((line) => ellipsis(line, MAX_LOG_LINE_LENGTH))
+    .map((line) => clip(line, MAX_LOG_LINE_LENGTH))
     .join('\n');
   return [{ from: refOf(pod), text, ...(text !== whole && { whole }), isLog: true }];
 }

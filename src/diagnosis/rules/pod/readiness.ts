@@ -1,4 +1,5 @@
-import type { Container, ContainerStatus } from '../../../model/kinds.ts';
+import type { Container, ContainerStatus, Pod } from '../../../model/kinds.ts';
+import type { Model } from '../../../model/model.ts';
 import { containerStatusesOf } from '../../../model/pod-status.ts';
 import { conditionOf, isTrue } from '../../../model/resource.ts';
 import { after, type Fault, GRACE_MS, type Level } from '../../fault.ts';
@@ -26,13 +27,20 @@ export function probeAdvice(message: string): string {
   return "Check the probe against what the container does, and read the container's log.";
 }
 
+/** It has only just started, or only just stopped being ready. */
+export function isTooYoungToTell(model: Model, pod: Pod): boolean {
+  if (isTrue(pod, 'Ready')) return false;
+  const starts = containerStatusesOf(pod).map(({ ready, state }) => (ready ? undefined : state?.running?.startedAt));
+  const times = [conditionOf(pod, 'Ready')?.lastTransitionTime, ...starts];
+  return times.some((time) => !model.isOlderThan(pod.context, time, GRACE_MS.podStart));
+}
+
 /** A pod that runs, with no container failing, but is not ready. */
 export function unreadyFault(subject: PodCase): Fault[] {
   const { pod } = subject;
   const unready = containerStatusesOf(pod).find(({ ready, state }) => !ready && state?.running);
   const ready = conditionOf(pod, 'Ready');
-  const times = [ready?.lastTransitionTime, unready?.state?.running?.startedAt];
-  if (!times.every((time) => subject.isOlderThan(time, GRACE_MS.podStart))) return [];
+  if (isTooYoungToTell(subject.model, pod)) return [];
   if (unready) return [probeFault(subject, unready)];
   // A Job's pod is not ready once one of its containers has finished.
   if (pod.spec.restartPolicy !== 'Always' && pod.spec.restartPolicy) return [];
