@@ -1,5 +1,5 @@
 import type { KubeClient, ResourceType } from '../kube/api.ts';
-import { ApiError, isForbidden, isNotFound } from '../kube/errors.ts';
+import { ApiError, ConnectionError, isForbidden, isNotFound } from '../kube/errors.ts';
 import type { Coverage, Model } from '../model/model.ts';
 import { Changes } from '../model/reactive.ts';
 import { keyOf, type Kind, type RawObject } from '../model/resource.ts';
@@ -7,6 +7,11 @@ import { trim } from '../model/trim.ts';
 
 /** Stands for the whole cluster where a namespace is expected. */
 export const ALL_NAMESPACES = '';
+
+/** How long new credentials have to bring a list before what is shown counts as stale. */
+const RESTART_GRACE_MS = 2000;
+/** Discovery may go on naming a kind that answers 404. */
+const MAX_REPORTS_OF_GONE = 3;
 
 export interface FeedHost {
   readonly name: string;
@@ -31,6 +36,7 @@ export interface Watch {
 export class Feed {
   private readonly watchesByNamespace = new Map<string, Watch>();
   private readonly changes = new Changes();
+  private reportsOfGone = 0;
 
   constructor(
     private readonly host: FeedHost,
@@ -65,6 +71,15 @@ export class Feed {
     }
   }
 
+  /** For a retry: what has never loaded is loading again, until the client says otherwise. */
+  expectAnswers(): void {
+    for (const watch of this.watchesByNamespace.values()) {
+      if (watch.trouble && watch.coverage !== 'loaded')
+        Object.assign(watch, { coverage: 'loading', trouble: undefined });
+    }
+    this.changed();
+  }
+
   close(namespace: string): void {
     this.watchesByNamespace.get(namespace)?.controller.abort();
     if (!this.watchesByNamespace.delete(namespace)) return;
@@ -80,6 +95,13 @@ export class Feed {
     const { host, type } = this;
     const toResource = (raw: RawObject) => trim(raw, host.name, host.isClusterScoped);
     let listed: Set<string> | undefined;
+    // The client clears the trouble that it reported. What was there before it ends with its first list.
+    let isTroubleInherited = true;
+    const waitForList = () => {
+      if (!isTroubleInherited || watch.trouble || watch.controller.signal.aborted) return;
+      this.onTrouble(watch, new ConnectionError(`Waiting for ${host.name} to sign in or answer.`));
+    };
+    if (watch.coverage === 'loaded') setTimeout(waitForList, RESTART_GRACE_MS).unref();
     this.watchesByNamespace.set(watch.namespace, watch);
     host.client.watch<RawObject>({
       type,
@@ -102,12 +124,17 @@ export class Feed {
       onDeleted: (raw) => host.model.remove(toResource(raw)),
       onListEnd: () => {
         watch.coverage = 'loaded';
-        watch.trouble = undefined;
+        if (isTroubleInherited) watch.trouble = undefined;
+        isTroubleInherited = false;
+        this.reportsOfGone = 0;
         this.sweep(watch.namespace, listed);
         listed = undefined;
         this.changed();
       },
-      onTrouble: (error) => this.onTrouble(watch, error),
+      onTrouble: (error) => {
+        isTroubleInherited = false;
+        this.onTrouble(watch, error);
+      },
     });
     this.changed();
   }
@@ -117,7 +144,7 @@ export class Feed {
       watch.coverage = isForbidden(error) ? 'forbidden' : 'not-installed';
       watch.trouble = undefined;
       this.sweep(watch.namespace);
-      if (isNotFound(error)) this.host.onKindGone();
+      if (isNotFound(error) && this.reportsOfGone++ < MAX_REPORTS_OF_GONE) this.host.onKindGone();
     } else {
       watch.trouble = error && { error, sinceMs: watch.trouble?.sinceMs ?? Date.now() };
       // Only the server can give up on one kind. Without a connection, it is still to come.

@@ -7,7 +7,7 @@ import { EVENT } from '../model/kinds.ts';
 import type { Coverage } from '../model/model.ts';
 import { membersOf } from '../model/ownership.ts';
 import { react, type Reaction, shallowReactive, untracked } from '../model/reactive.ts';
-import { isKind, type Kind, kindId } from '../model/resource.ts';
+import { isKind, keyOf, type Kind, kindId, refOf } from '../model/resource.ts';
 import { type Catalog, STANDARD_TYPES } from './catalog.ts';
 import { EventFeed } from './event-feed.ts';
 import type { Feed, FeedHost } from './feed.ts';
@@ -31,7 +31,11 @@ export class Feeds {
     private readonly namespaces: Namespaces,
   ) {
     this.events = new EventFeed(host, !namespaces.isConfigured);
-    this.reactions = [react(() => this.matchCatalog(), 'faults'), react(() => this.followMembers(), 'findings')];
+    this.reactions = [
+      react(() => this.matchCatalog(), 'faults'),
+      react(() => this.followMembers(), 'findings'),
+      react(() => catalog.types() && untracked(() => this.placeOwners()), 'faults'),
+    ];
   }
 
   all(): Feed[] {
@@ -97,6 +101,17 @@ export class Feeds {
         else if (feed.type.version !== type.version || (feed.type !== type && feed.coverage() === 'not-installed'))
           feed.restart(type);
       });
+    }
+  }
+
+  /** Workloads that were listed before discovery ended took every owner to be in their own namespace. */
+  private placeOwners(): void {
+    const { model, name, isClusterScoped } = this.host;
+    for (const resource of model.find('role', within(name, 'workload'))) {
+      const { owner } = resource;
+      if (!owner?.namespace || !isClusterScoped(owner)) continue;
+      const ref = refOf({ ...owner, namespace: undefined });
+      model.put({ ...resource, owner: { ...ref, namespace: undefined, uid: owner.uid, key: keyOf(ref) } });
     }
   }
 

@@ -121,6 +121,8 @@ export class LiveCluster implements Cluster, FeedHost {
 
   refresh(): void {
     if (this.signal.aborted) return;
+    for (const feed of this.feeds.all()) feed.expectAnswers();
+    this.updateStatus();
     this.client.retryNow();
     this.namespaces.forget();
     void this.catalog.discover().then(() => this.onFeedChange());
@@ -128,10 +130,12 @@ export class LiveCluster implements Cluster, FeedHost {
 
   /** For new credentials to the same server. Shells and forwards that are open keep their connections. */
   replaceClient(client: KubeClient): void {
-    this.retiredClients.push(this.client);
+    const old = this.client;
+    this.retiredClients.push(old);
     this.currentClient.value = client;
     this.catalog.restart();
     for (const feed of this.feeds.all()) feed.restart();
+    old.retire();
   }
 
   /** `hook` runs on disconnect, while the client still works. Returns a function that takes it back. */

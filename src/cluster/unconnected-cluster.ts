@@ -7,11 +7,12 @@ export class UnconnectedCluster implements Cluster {
 
   constructor(
     readonly name: string,
-    private readonly error: string,
+    /** Unset until the kubeconfig has been read. */
+    private readonly error?: string,
   ) {}
 
-  status = (): ClusterStatus => ({ state: 'failed', error: this.error });
-  isLoaded = () => true;
+  status = (): ClusterStatus => (this.error ? { state: 'failed', error: this.error } : { state: 'connecting' });
+  isLoaded = () => !!this.error;
   isFetching = () => false;
   unreadable = () => [];
   confinedTo = () => undefined;

@@ -7,7 +7,7 @@ import { type ContextConfig, type Kubeconfig, kubeconfigPaths, loadKubeconfig } 
 import type { Model } from '../model/model.ts';
 import { shallowReactive, shallowRef } from '../model/reactive.ts';
 import { compareText } from '../model/resource.ts';
-import type { Memory } from './memory.ts';
+import type { Memory, RememberedContext } from './memory.ts';
 
 export interface FleetSettings {
   kubeconfig?: string;
@@ -96,12 +96,25 @@ export class Fleet {
       if (config.identity === used.identity) {
         this.configs.set(name, config);
         this.live(name).replaceClient(createClient(config, this.host));
-      } else {
-        void this.disconnect(name);
-        this.host.onRetargeted(name, config.server);
-      }
+      } else this.giveUp(config);
+    }
+    for (const context of this.host.memory.contexts()) {
+      if (this.find(context.name) instanceof UnconnectedCluster) this.reconnect(context, kubeconfig);
     }
     return kubeconfig;
+  }
+
+  private reconnect({ name, identity }: RememberedContext, kubeconfig: Kubeconfig): void {
+    const config = kubeconfig.contexts.get(name) ?? { error: 'The kubeconfig no longer has this context.' };
+    if ('error' in config) this.add(new UnconnectedCluster(name, config.error));
+    else if (config.identity !== identity) this.giveUp(config);
+    else if (this.host.memory.maySignInUnasked(config)) this.open(config);
+    else this.add(new UnconnectedCluster(name, `Signing in runs ${config.signInCommand}. Choose Refresh to sign in.`));
+  }
+
+  private giveUp({ name, server }: ContextConfig): void {
+    void this.disconnect(name);
+    this.host.onRetargeted(name, server);
   }
 
   /** Without a name, the kubeconfig's current context. Returns before the server has answered. */
@@ -119,24 +132,14 @@ export class Fleet {
 
   /** Reconnects the remembered contexts, but for those that would run a program unasked or reach another server. */
   async restore(): Promise<void> {
-    const kubeconfig = await this.reload();
-    for (const { name, identity } of this.host.memory.contexts()) {
-      if (this.clusters.has(name)) continue;
-      const config = kubeconfig.contexts.get(name) ?? { error: 'The kubeconfig no longer has this context.' };
-      if ('error' in config) this.add(new UnconnectedCluster(name, config.error));
-      else if (config.identity !== identity) {
-        this.host.memory.forget(name);
-        this.host.onRetargeted(name, config.server);
-      } else if (this.host.memory.maySignInUnasked(config)) this.open(config);
-      else
-        this.add(new UnconnectedCluster(name, `Signing in runs ${config.signInCommand}. Choose Refresh to sign in.`));
-    }
+    for (const { name } of this.host.memory.contexts()) this.add(new UnconnectedCluster(name));
+    await this.reload();
   }
 
   async refresh(context: string): Promise<void> {
-    const cluster = this.get(context);
-    if (cluster instanceof UnconnectedCluster) await this.connect(context);
-    else cluster.refresh();
+    await this.reload();
+    if (this.awaitsSignIn(context)) await this.connect(context);
+    else this.find(context)?.refresh();
   }
 
   /** For a change of the namespaces setting. */

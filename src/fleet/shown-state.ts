@@ -1,13 +1,14 @@
 // The one verdict that rows, pickers and the graph show for an object: its own health, the diagnosis, and what we can't see.
 import type { ClusterStatus } from '../cluster/cluster.ts';
 import type { Diagnosis } from '../diagnosis/diagnosis.ts';
+import { ROLLOUT } from '../model/argo/rollout.ts';
 import { clockTime } from '../model/format.ts';
 import { adapterFor, isDeployer } from '../model/gitops.ts';
 import { type HealthState, healthOf } from '../model/health/health.ts';
-import { isUnjudged, isWorkloadKind, POD } from '../model/kinds.ts';
-import type { Coverage, Model, Scope } from '../model/model.ts';
+import { DEPLOYMENT, isUnjudged, isWorkloadKind, POD, REPLICA_SET } from '../model/kinds.ts';
+import type { Coverage, Model } from '../model/model.ts';
 import { memberContextOf } from '../model/ownership.ts';
-import type { Ref, Resource } from '../model/resource.ts';
+import { isKind, type Kind, type Ref, type Resource } from '../model/resource.ts';
 import type { Fleet } from './fleet.ts';
 
 export type State = HealthState | 'warning' | 'loading' | 'stale';
@@ -74,26 +75,42 @@ function judge({ model, diagnosis }: Parts, resource: Resource): ShownState {
 
 /** An object that calls itself healthy is believed only when the pods beneath it can be seen. */
 function blindSpotOf(model: Model, resource: Resource): ShownState | undefined {
-  const adapter = adapterFor(resource);
-  const podsIn = (context: string, namespace?: string): Scope => ({
-    context,
-    group: POD.group,
-    kind: POD.kind,
-    namespace,
-  });
-  let scopes: Scope[] = isWorkloadKind(resource) ? [podsIn(resource.context, resource.namespace)] : [];
-  if (adapter?.role === 'deployer') {
-    const context = memberContextOf(model, resource);
-    if (context === undefined) return { state: 'unknown', summary: 'in another cluster' };
-    const members = adapter.members(resource);
-    const workloads = members
-      .filter(isWorkloadKind)
-      .flatMap((member) => [{ ...member, context }, podsIn(context, member.namespace)]);
-    scopes = members.length > 0 ? workloads : [podsIn(context)];
-  }
-  const coverages = scopes.map((scope) => model.coverage(scope));
+  const coverages = coveragesBeneath(model, resource, new Set());
   if (coverages.includes('loading')) return { state: 'loading', summary: '' };
-  return coverages.every((coverage) => coverage === 'loaded')
-    ? undefined
-    : { state: 'unknown', summary: 'health unknown' };
+  if (coverages.every((coverage) => coverage === 'loaded')) return undefined;
+  const isElsewhere = isDeployer(resource) && memberContextOf(model, resource) === undefined;
+  return { state: 'unknown', summary: isElsewhere ? 'in another cluster' : 'health unknown' };
+}
+
+/** No namespace has this name, so only a watch of the whole cluster covers it. */
+const ANY_OTHER_NAMESPACE = '*';
+
+const runsPods = (kind: Kind): boolean => isWorkloadKind(kind) || isKind(kind, ROLLOUT);
+
+function coveragesBeneath(model: Model, resource: Resource, visited: Set<string>): Coverage[] {
+  const coverageOf = (context: string, namespace: string | undefined, ...kinds: Kind[]) =>
+    kinds.map(({ group, kind }) => model.coverage({ context, group, kind, namespace }));
+  // Without ReplicaSets, no pod can be traced to its Deployment.
+  const linksOf = (kind: Kind) => (isKind(kind, DEPLOYMENT) || isKind(kind, ROLLOUT) ? [POD, REPLICA_SET] : [POD]);
+  if (runsPods(resource)) return coverageOf(resource.context, resource.namespace, ...linksOf(resource));
+
+  const adapter = adapterFor(resource);
+  if (adapter?.role !== 'deployer' || visited.has(resource.key)) return [];
+  visited.add(resource.key);
+  const context = memberContextOf(model, resource);
+  if (context === undefined) return ['unknown'];
+  const members = adapter.members(resource);
+  if (members.length === 0) {
+    const { targetNamespace = resource.namespace } = resource.spec as { targetNamespace?: string };
+    return coverageOf(context, targetNamespace, POD);
+  }
+  // Where everything is seen, a tree of thousands of nested objects needn't be walked.
+  const seesAll = coverageOf(context, ANY_OTHER_NAMESPACE, POD)[0] === 'loaded';
+  return members.flatMap((member) => {
+    if (runsPods(member)) return coverageOf(context, member.namespace, member, ...linksOf(member));
+    if (isUnjudged(member)) return [];
+    if (!isDeployer(member)) return member.namespace ? coverageOf(context, member.namespace, POD) : [];
+    const nested = seesAll ? undefined : model.get({ ...member, context });
+    return nested ? coveragesBeneath(model, nested, visited) : coverageOf(context, member.namespace, member, POD);
+  });
 }

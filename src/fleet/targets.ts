@@ -28,7 +28,7 @@ export async function resolveTarget(fleet: Fleet, target: Record<string, unknown
   if (invalid) throw new Error(`"${invalid}" can't be the name of a Kubernetes object or namespace.`);
 
   const cluster = fleet.get(text('context'));
-  await until(() => hasLoadedOrFailed(cluster) || fleet.find(cluster.name) !== cluster);
+  await whenLoaded(fleet, cluster.name);
   const { group, kind: servedKind, namespaced } = servedKindOf(cluster, kind, text('group'));
   return refOf({
     context: cluster.name,
@@ -37,6 +37,10 @@ export async function resolveTarget(fleet: Fleet, target: Record<string, unknown
     name,
     namespace: namespaced ? namespace || cluster.defaultNamespace : undefined,
   });
+}
+
+export async function whenLoaded(fleet: Fleet, context: string): Promise<void> {
+  await until(() => hasLoadedOrFailed(fleet.get(context)));
 }
 
 function servedKindOf(cluster: Cluster, kind: string, group: string | undefined): ServedKind {

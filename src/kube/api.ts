@@ -57,7 +57,7 @@ export interface WatchOptions<T> {
   onListStart(): void;
   /** The list is whole: whatever `onObjects` hasn't named since `onListStart` is gone. */
   onListEnd(): void;
-  /** Called when it changes: with the error while the data can't be trusted, and without one once it is current. */
+  /** Called when it changes, and again after a list or `retryNow`: with the error while the data can't be trusted, and without one once it is current. */
   onTrouble(error: Error | undefined): void;
 }
 
@@ -83,6 +83,8 @@ export interface KubeClient {
   watch<T>(options: WatchOptions<T>): void;
   /** The user asked: ends every backoff and parking, and allows another sign-in. */
   retryNow(): void;
+  /** Closes it once its requests, streams and WebSockets have ended. */
+  retire(): void;
   close(): void;
 }
 

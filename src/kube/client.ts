@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import type { KubeClient, WatchOptions } from './api.ts';
 import { pluginCredentials } from './auth/plugin.ts';
 import { storedCredentials } from './auth/stored.ts';
@@ -23,14 +24,30 @@ export function createClient(config: ContextConfig, host: Host, overrides: Parti
     : storedCredentials(config, timing);
   const requester = new Requester(config, credentials, host, timing, () => wake(ConnectionError));
   let isClosed = false;
+  let isRetired = false;
+  let uses = 0;
+
+  const close = () => {
+    isClosed = true;
+    watchers.forEach((watcher) => watcher.stop());
+    requester.close();
+  };
+  const closeIfUnused = () => void (isRetired && !isClosed && uses === 0 && close());
+  const release = () => {
+    uses--;
+    closeIfUnused();
+  };
+  const untilAnswered = <T>(work: Promise<T>) => (uses++, work.finally(release));
+  const untilClosed = <T extends EventEmitter>(opening: Promise<T>) =>
+    untilAnswered(opening.then((opened) => (uses++, opened.once('close', release))));
 
   return {
     context: config.name,
     server: config.server,
     namespace: config.namespace,
-    request: (request) => requester.json(request),
-    stream: (request) => requester.open(request),
-    openSocket: (request, protocols) => requester.openSocket(request, protocols),
+    request: (request) => untilAnswered(requester.json(request)),
+    stream: (request) => untilClosed(requester.open(request)),
+    openSocket: (request, protocols) => untilClosed(requester.openSocket(request, protocols)),
     discover: (signal) => discover((request) => requester.json(request), signal, timing.groupMs),
     watch(options) {
       const { signal } = options;
@@ -46,12 +63,12 @@ export function createClient(config: ContextConfig, host: Host, overrides: Parti
     },
     retryNow() {
       requester.allowSignIn();
-      wake(Error);
+      watchers.forEach((watcher) => watcher.retryNow());
     },
-    close() {
-      isClosed = true;
-      watchers.forEach((watcher) => watcher.stop());
-      requester.close();
+    retire() {
+      isRetired = true;
+      closeIfUnused();
     },
+    close,
   };
 }

@@ -1,9 +1,9 @@
 import { healthOf } from './health/health.ts';
-import type { Pod } from './kinds.ts';
+import { CRON_JOB, DEPLOYMENT, JOB, NODE, type Pod, POD, REPLICA_SET } from './kinds.ts';
 import type { Model } from './model.ts';
-import { nodeOf } from './ownership.ts';
+import { nodeOf, ownedBy } from './ownership.ts';
 import { isFinished, podColumns } from './pod-status.ts';
-import { byName, compareText, describe, isTrue, type Ref } from './resource.ts';
+import { byName, compareText, describe, isTrue, type Ref, refOf } from './resource.ts';
 import { isCurrentRevision } from './revisions.ts';
 
 /** Serve: forwards and commands. Enter: shells. Investigate: YAML, events and logs. */
@@ -57,10 +57,18 @@ export function steadyChoice(model: Model, pods: Pod[], intent: Intent, inUse?: 
 export function whyNoPod(model: Model, target: Ref, ranked: RankedPod[]): string {
   const subject = `${describe(target)} in ${target.context}`;
   if (ranked.length === 0) {
-    const coverage = model.coverage({ context: target.context, group: '', kind: 'Pod', namespace: target.namespace });
-    return coverage === 'forbidden'
-      ? `The pods of ${subject} can't be seen: you may not list pods there.`
-      : `${subject} has no pods.`;
+    const unseen = [POD, ...(DEPLOYMENT.is(target) ? [REPLICA_SET] : [])]
+      .map(({ group, kind }) => ({ kind, coverage: model.coverage({ ...refOf(target), group, kind }) }))
+      .find(({ coverage }) => coverage !== 'loaded');
+    if (!unseen) return `${subject} has no pods.`;
+    const plural = `${unseen.kind.toLowerCase()}s`;
+    const why =
+      unseen.coverage === 'forbidden'
+        ? `you may not list ${plural} there`
+        : unseen.coverage === 'loading'
+          ? 'they are still loading'
+          : `${plural} are not watched there`;
+    return `The pods of ${subject} can't be seen: ${why}.`;
   }
   const listed = ranked.slice(0, MAX_LISTED_PODS).map(({ pod, reason }) => `${pod.name}: ${reason}`);
   if (ranked.length > listed.length) listed.push(`and ${ranked.length - listed.length} more`);
@@ -69,10 +77,27 @@ export function whyNoPod(model: Model, target: Ref, ranked: RankedPod[]): string
 
 /** A pod on a dead node still reads Running with ready containers; only these tell. */
 function whyDying(model: Model, pod: Pod): string | undefined {
+  return [pod.deletionTimestamp && 'terminating', whyNodeIsLost(model, pod)].filter(Boolean).join(', ') || undefined;
+}
+
+function whyNodeIsLost(model: Model, pod: Pod): string | undefined {
+  const name = pod.spec.nodeName;
   const node = nodeOf(model, pod);
-  const lostNode =
-    node && node.status.conditions && !isTrue(node, 'Ready') ? `node ${node.name} is not ready` : undefined;
-  return [pod.deletionTimestamp && 'terminating', lostNode].filter(Boolean).join(', ') || undefined;
+  if (node) return node.status.conditions && !isTrue(node, 'Ready') ? `node ${name} is not ready` : undefined;
+  // Its pods outlive a deleted node by a minute or so.
+  return name && model.isMissing({ context: pod.context, group: NODE.group, kind: NODE.kind, name })
+    ? `node ${name} is gone`
+    : undefined;
+}
+
+/** An evicted pod of a workload that keeps pods running, or one of a CronJob that has run again since. */
+function isReplaced(model: Model, pod: Pod): boolean {
+  if (!isFinished(pod)) return false;
+  const job = JOB.is(pod.owner) ? model.placed(pod.owner) : undefined;
+  if (!job?.owner || !CRON_JOB.is(job.owner)) return pod.spec.restartPolicy === 'Always';
+  return ownedBy(model, job.owner).some(
+    (run) => (model.placed(run)?.creationTimestamp ?? '') > (job.creationTimestamp ?? ''),
+  );
 }
 
 function judge(model: Model, pod: Pod, intent: Intent): Omit<RankedPod, 'tier'> & { order: number[] } {
@@ -89,10 +114,8 @@ function judge(model: Model, pod: Pod, intent: Intent): Omit<RankedPod, 'tier'> 
 
   if (intent === 'investigate') {
     const { state } = healthOf(model, pod);
-    // A pod that ended under a workload that keeps pods running, such as an evicted one, has been replaced.
-    const isReplaced = isFinished(pod) && pod.spec.restartPolicy === 'Always';
     const isSuspect = state === 'failing' || (state === 'progressing' && !isFinished(pod));
-    const tier = dying || isReplaced ? 3 : isSuspect ? 0 : isServing ? 1 : 2;
+    const tier = dying || isReplaced(model, pod) ? 3 : isSuspect ? 0 : isServing ? 1 : 2;
     const isHarmless = Number(state !== 'failing');
     return { pod, eligible: true, reason, order: [tier, age, isHarmless, isSuspect ? -restarts : restarts] };
   }

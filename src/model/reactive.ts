@@ -1,6 +1,5 @@
 // Code that reads the model is run again when, and only when, something it read changes.
 import {
-  onEffectCleanup,
   pauseTracking,
   ReactiveEffect,
   resetTracking,
@@ -71,7 +70,11 @@ export class Changes {
   }
 }
 
+/** Those of the reaction that is running. */
+let currentCleanups: (() => void)[] | undefined;
+
 export class Reaction {
+  private readonly cleanups: (() => void)[] = [];
   private readonly effect: ReactiveEffect<void>;
   private isDisposed = false;
 
@@ -84,7 +87,16 @@ export class Reaction {
   }
 
   readonly run = (): void => {
-    if (!this.isDisposed) this.effect.run();
+    if (this.isDisposed) return;
+    this.cleanUp();
+    const outer = currentCleanups;
+    currentCleanups = this.cleanups;
+    try {
+      this.effect.run();
+    } finally {
+      currentCleanups = outer;
+      if (this.isDisposed) this.cleanUp();
+    }
   };
 
   runSoon(): void {
@@ -94,6 +106,11 @@ export class Reaction {
   dispose(): void {
     this.isDisposed = true;
     this.effect.stop();
+    this.cleanUp();
+  }
+
+  private cleanUp(): void {
+    if (this.cleanups.length > 0) untracked(() => this.cleanups.splice(0).forEach((cleanup) => cleanup()));
   }
 }
 
@@ -104,9 +121,10 @@ export function react(body: () => void, stage: Stage = 'views'): Reaction {
   return reaction;
 }
 
-/** Inside a reaction, calls `cleanup` before its next run or its end. Elsewhere it does nothing. */
+/** Inside a reaction, calls `cleanup` before its next run or its end. Elsewhere it calls it at once. */
 export function whileReacting(cleanup: () => void): void {
-  onEffectCleanup(cleanup, true);
+  if (currentCleanups) currentCleanups.push(cleanup);
+  else cleanup();
 }
 
 export function untracked<T>(read: () => T): T {

@@ -32,7 +32,8 @@ export function timelineOf(model: Model, ref: Ref): TimelineEntry[] | undefined 
   }));
 }
 
-function subjectsOf(model: Model, ref: Ref): Ref[] {
+/** The object, its sources, all beneath it, and its pods' claims. */
+export function subjectsOf(model: Model, ref: Ref): Ref[] {
   const beneath = isKind(ref, SERVICE) ? podsOf(model, ref) : descendantsOf(model, ref);
   const sources = reach(ref, (reader) => {
     const resource = adapterFor(reader) && model.get(reader);

@@ -59,7 +59,7 @@ export function keepConnected(services: Services, views: vscode.TreeView<unknown
 
 async function onOpened({ fleet, restored }: Services, isRestoringSidebar: boolean): Promise<void> {
   await restored;
-  const kubeconfig = (restored && fleet.kubeconfig.value) ?? (await fleet.reload());
+  const kubeconfig = await fleet.reload();
   if (isRestoringSidebar) return;
   const clusters = fleet.all();
   for (const { name } of clusters)

@@ -23,6 +23,8 @@ export class Watcher {
   private hasOpened = false;
   private isPaged = true;
   private trouble?: Error;
+  /** The consumer may have taken a list or a retry for the end of the trouble, so it must hear of it again. */
+  private mustRepeat = false;
   private grace?: { dueAt: number; timer: NodeJS.Timeout };
 
   constructor(
@@ -41,7 +43,10 @@ export class Watcher {
     const consumer = {
       onObjects: unlessStopped((objects: RawObject[]) => options.onObjects(objects)),
       onDeleted: unlessStopped((object: RawObject) => options.onDeleted(object)),
-      onListStart: unlessStopped(() => options.onListStart()),
+      onListStart: unlessStopped(() => {
+        this.mustRepeat = true;
+        options.onListStart();
+      }),
       onListEnd: unlessStopped(() => options.onListEnd()),
     };
     this.feed = new Feed({ ...options, ...consumer }, requester, timing);
@@ -65,6 +70,12 @@ export class Watcher {
     if (!(this.waiting?.after instanceof after)) return;
     this.failures = 0;
     this.waiting.end();
+  }
+
+  /** The user asked, and wants to hear how it went. */
+  retryNow(): void {
+    this.mustRepeat = true;
+    this.wake(Error);
   }
 
   stop(): void {
@@ -156,7 +167,9 @@ export class Watcher {
   private report(trouble: Error | undefined): void {
     clearTimeout(this.grace?.timer);
     this.grace = undefined;
-    if (this.isStopped || trouble?.message === this.trouble?.message) return;
+    const isKnown = trouble?.message === this.trouble?.message && !(trouble && this.mustRepeat);
+    this.mustRepeat = false;
+    if (this.isStopped || isKnown) return;
     this.trouble = trouble;
     try {
       this.options.onTrouble(trouble);

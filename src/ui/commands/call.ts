@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Cluster } from '../../cluster/cluster.ts';
 import type { Finding } from '../../diagnosis/finding.ts';
 import { statusWords } from '../../fleet/shown-state.ts';
-import { locate, resolveTarget } from '../../fleet/targets.ts';
+import { locate, resolveTarget, whenLoaded } from '../../fleet/targets.ts';
 import { describe, type Ref, refOf } from '../../model/resource.ts';
 import type { Services } from '../services.ts';
 import { readOnlyGlobs } from '../settings.ts';
@@ -48,8 +48,12 @@ export class Call {
 
   /** The object to act on, once its context has loaded: the row's, the plain target's, or the user's pick among `wanted`. */
   async target(wanted: Wanted): Promise<Ref> {
-    if (this.isInteractive)
-      return refOf(this.about.ref ?? (await pickTarget(this.services, wanted, this.about.context)));
+    if (this.isInteractive) {
+      const ref = refOf(this.about.ref ?? (await pickTarget(this.services, wanted, this.about.context)));
+      // Rows show before all pods have loaded, and a choice among some of them would be wrong.
+      if (!this.options.clicked) await whenLoaded(this.services.fleet, ref.context);
+      return ref;
+    }
     const ref = await resolveTarget(this.services.fleet, this.options);
     if (!wanted.mayBeMissing) await locate(this.services, ref);
     return ref;

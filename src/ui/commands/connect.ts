@@ -19,6 +19,7 @@ export async function connect(call: Call): Promise<void> {
   // The views show how it goes. A program has only the result.
   if (call.isInteractive) return;
   await answered;
+  if (fleet.find(cluster.name) !== cluster) throw new Error(`${cluster.name} was disconnected before it answered.`);
   const { state, error } = cluster.status();
   if (state === 'failed') throw new Error(`Can't connect to ${cluster.name}: ${error}`);
 }
@@ -28,7 +29,7 @@ export async function disconnect(call: Call): Promise<void> {
 }
 
 export async function refresh({ services: { fleet }, about, options }: Call): Promise<void> {
-  await fleet.reload();
+  if (fleet.all().length === 0) await fleet.reload();
   // Another context's sign-in must not start because of a click on this one's row.
   const clusters = options.clicked && about.context ? [fleet.get(about.context)] : fleet.all();
   await Promise.all(clusters.map(({ name }) => fleet.refresh(name)));

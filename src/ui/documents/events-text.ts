@@ -1,16 +1,17 @@
+import { statusWords } from '../../fleet/shown-state.ts';
 import { clockTime } from '../../model/format.ts';
 import { EVENT, NODE, POD } from '../../model/kinds.ts';
 import { podsOf } from '../../model/ownership.ts';
 import { rankPods } from '../../model/pod-choice.ts';
 import { eventNamespaceOf } from '../../model/events.ts';
 import { describe, isKind, type Ref } from '../../model/resource.ts';
-import { type TimelineEntry, timelineOf } from '../../model/timeline.ts';
+import { subjectsOf, type TimelineEntry, timelineOf } from '../../model/timeline.ts';
 import type { Services } from '../services.ts';
 
 const MAX_ENTRIES = 1000;
 
 /** The text of an events document. Reactive, and undefined while it loads. */
-export function eventsText({ model }: Services, ref: Ref): string | undefined {
+export function eventsText({ model, fleet }: Services, ref: Ref): string | undefined {
   const entries = timelineOf(model, ref);
   if (!entries) return undefined;
   const isAlone = isKind(ref, POD) || isKind(ref, NODE);
@@ -18,11 +19,19 @@ export function eventsText({ model }: Services, ref: Ref): string | undefined {
   const [best] = isAlone ? [] : rankPods(model, podsOf(model, ref), 'investigate');
   if (best) lines.push(`# The pod to look at: ${best.pod.name} (${best.reason})`);
 
-  const coverage = model.coverage({ ...EVENT, context: ref.context, namespace: eventNamespaceOf(ref) });
-  if (coverage === 'forbidden')
-    lines.push(`# Forbidden: you may not list events in namespace ${eventNamespaceOf(ref)}.`);
-  else if (coverage !== 'loaded') lines.push('# Its events are not known.');
-  else if (entries.length === 0) lines.push('# There are none. Clusters keep events for about an hour.');
+  const gaps = new Set<string>();
+  for (const subject of subjectsOf(model, ref)) {
+    const { context } = subject;
+    const namespace = eventNamespaceOf(subject);
+    const coverage = model.coverage({ ...EVENT, context, namespace });
+    const status = context === ref.context ? undefined : fleet.find(context)?.status();
+    if (status?.error) gaps.add(`# Those from ${context} are NOT LIVE: it is ${statusWords(status)}.`);
+    if (coverage === 'forbidden')
+      gaps.add(`# Forbidden: you may not list events in namespace ${namespace} of ${context}.`);
+    else if (coverage !== 'loaded') gaps.add(`# The events in namespace ${namespace} of ${context} are not known.`);
+  }
+  lines.push(...gaps);
+  if (gaps.size === 0 && entries.length === 0) lines.push('# There are none. Clusters keep events for about an hour.');
   lines.push(...entries.slice(0, MAX_ENTRIES).map(entryText));
   if (entries.length > MAX_ENTRIES) lines.push(`\n# ${entries.length - MAX_ENTRIES} older ones are left out.`);
   return `${lines.join('\n')}\n`;

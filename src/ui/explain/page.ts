@@ -29,22 +29,28 @@ export class Page {
 
   write(ref: Ref, findings: Finding[], currentCount: number, changesOf: (finding: Finding) => Changes): void {
     const more = currentCount - findings.length;
+    const contexts = new Set([ref, ...findings.map(({ cause }) => cause)].map(({ context }) => context));
+    const doubts = [...contexts].flatMap((context) => this.doubtAbout(context, currentCount === 0) ?? []);
+    const frozenAtMs = this.services.fleet.find(ref.context)?.frozenAtMs;
+    const banner = (text: string, style: string) => html`<p class="banner ${style}" role="status">${text}</p>`;
+    const isOver = findings.length > 0 && currentCount === 0 && doubts.length === 0;
     this.html = html`
-      ${this.banner(ref, findings.length > 0 && currentCount === 0)}
-      ${findings.length === 0 ? this.noFailure(ref) : findings.map((finding) => this.finding(finding, changesOf(finding)))}
+      ${doubts.map((doubt) => banner(doubt, 'stale'))}
+      ${frozenAtMs !== undefined && banner(`A snapshot, as of ${clockTime(frozenAtMs)}.`, 'plain')}
+      ${isOver && banner('This failure is over. Below is how it last looked.', 'over')}
+      ${findings.length === 0 && doubts.length === 0 && this.noFailure(ref)}
+      ${findings.map((finding) => this.finding(finding, changesOf(finding)))}
       ${more > 0 && html`<p>${counted(more, 'more failure')} of it are in the Failures view.</p>`}
     `.text;
   }
 
-  private banner({ context }: Ref, isOver: boolean): Html | false {
+  /** Why what is on the page, or its lack of failures, can't be relied on. */
+  private doubtAbout(context: string, isClear: boolean): string | undefined {
     const cluster = this.services.fleet.find(context);
-    const status = cluster?.status();
-    const banner = (text: string, style = 'stale') => html`<p class="banner ${style}" role="status">${text}</p>`;
-    if (!status) return banner(`Not live: ${context} is disconnected.`);
-    if (status.error) return banner(`Not live: ${context} is ${statusWords(status)}. ${status.error}`);
-    if (cluster?.frozenAtMs !== undefined)
-      return banner(`A snapshot, as of ${clockTime(cluster.frozenAtMs)}.`, 'plain');
-    return isOver && banner('This failure is over. Below is how it last looked.', 'over');
+    if (!cluster) return `Not live: ${context} is disconnected.`;
+    const status = cluster.status();
+    if (status.error) return `Not live: ${context} is ${statusWords(status)}. ${status.error}`;
+    return !cluster.isLoaded() || (isClear && cluster.isFetching()) ? `Loading ${context}…` : undefined;
   }
 
   private noFailure(ref: Ref): Html {

@@ -26,8 +26,7 @@ export function showExplanation(services: Services, topic: Topic): void {
   current.show(topic);
 }
 
-export async function copyFindings(services: Services, findings: Finding[], includeLogs = false): Promise<void> {
-  const redacted = findings.map((finding) => redactFinding(services.model, finding, { includeLogs }));
+export async function copyAsMarkdown(services: Services, redacted: Finding[]): Promise<void> {
   await vscode.env.clipboard.writeText(redacted.map((finding) => explanationMarkdown(services, finding)).join('\n'));
   vscode.window.setStatusBarMessage('$(check) Copied as Markdown, redacted', 4000);
 }
@@ -59,18 +58,26 @@ class ExplainPanel {
   }
 
   show(topic: Topic): void {
-    const { diagnosis } = this.services;
+    const { model, diagnosis } = this.services;
     let last: Finding[] = [];
+    let redacted = new Map<Finding, Finding[]>();
     this.reaction?.dispose();
     this.changes.clear();
     this.reaction = react(() => {
       const named = topic.findingId === undefined ? undefined : diagnosis.get(topic.findingId);
       const findings = named ? [named] : diagnosis.concerning(topic.ref);
       // What someone is reading stays on the page when it ends.
-      if (findings.length > 0) last = findings.slice(0, MAX_FINDINGS);
-      const page = new Page(this.services, (finding, includeLogs) =>
-        copyFindings(this.services, [finding], includeLogs),
-      );
+      if (findings.length > 0) {
+        last = findings.slice(0, MAX_FINDINGS);
+        // Redacted now, while the objects that say what to strike are still there.
+        const redact = (finding: Finding) =>
+          [false, true].map((includeLogs) => redactFinding(model, finding, { includeLogs }));
+        redacted = new Map(last.map((finding) => [finding, redacted.get(finding) ?? redact(finding)]));
+      }
+      const page = new Page(this.services, async (finding, includeLogs) => {
+        const copy = redacted.get(finding)?.[Number(includeLogs)];
+        if (copy) await copyAsMarkdown(this.services, [copy]);
+      });
       page.write(topic.ref, last, findings.length, (finding) => this.changesOf(finding));
       const isChanged = page.html !== this.page?.html;
       this.page = page;

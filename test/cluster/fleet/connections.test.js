@@ -81,6 +81,7 @@ describe('connections', () => {
 
     isUp = true;
     a.refresh();
+    assert.equal(a.status().state, 'connecting');
     assert.deepEqual(await whenModel(() => a.status().state === 'live' && a.isLoaded() && a.unreadable()), []);
     relay.close();
     for (const socket of sockets) socket.destroy();
@@ -95,6 +96,38 @@ describe('connections', () => {
     await parts.fleet.reload();
     await until('the new rights', () => a.unreadable().length === 0 && parts.model.ofKind('a', NAMESPACE).length > 0);
     assert.deepEqual(statesOf(parts), ['a live']);
+  });
+
+  it('is stale while new credentials wait for a sign-in, and keeps no old connection', async () => {
+    const { fleet } = start({ a: admin });
+    const a = await fleet.connect();
+    await settled(fleet);
+    const old = a.client;
+    const exec = {
+      apiVersion: 'client.authentication.k8s.io/v1',
+      interactiveMode: 'Never',
+      command: 'sleep',
+      args: ['300'],
+    };
+    writeKubeconfig(file, { a: { cluster: admin.cluster, user: { exec } } });
+    await fleet.reload();
+    await until('staleness', () => a.status().state === 'stale');
+    await assert.rejects(old.request({ path: '/version' }), /disconnected/);
+    writeKubeconfig(file, { a: admin });
+    await fleet.reload();
+    await until('recovery', () => a.status().state === 'live');
+  });
+
+  it('takes up a remembered context that comes back, but not on another server', async () => {
+    const first = start({ a: admin, b: admin });
+    await Promise.all(['a', 'b'].map((name) => first.fleet.connect(name)));
+    const second = start({ other: admin }, { memory: first.memory });
+    await second.fleet.restore();
+    assert.deepEqual(statesOf(second), ['a failed', 'b failed']);
+    writeKubeconfig(file, { a: admin, b: at('https://127.0.0.1:1') });
+    await second.fleet.refresh('b');
+    await settled(second.fleet);
+    assert.deepEqual([statesOf(second), second.retargeted], [['a live'], ['b']]);
   });
 
   it('disconnects when the server changes, while connected or between windows', async () => {

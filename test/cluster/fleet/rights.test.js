@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { shownStateOf } from '../../../src/fleet/shown-state.ts';
 import { locate, resolveTarget } from '../../../src/fleet/targets.ts';
 import { DEPLOYMENT, POD } from '../../../src/model/kinds.ts';
+import { until as whenModel } from '../../../src/model/reactive.ts';
 import { deployment, kustomization, kustomizationStatus } from '../../rig/fixtures/index.js';
 import { sharedCluster, until } from '../../rig/index.js';
 import { connect } from '../../support/connect.js';
@@ -103,6 +104,18 @@ describe('limited rights', () => {
       () => live.unreadable().length === 0 && !live.confinedTo() && namespacesOf(DEPLOYMENT).includes(secret),
     );
     assert.ok(namespacesOf(DEPLOYMENT).includes(home));
+  });
+
+  it('shows nothing as live that may be listed but not watched, also after Refresh', async () => {
+    const { cluster: live, fleet } = await open(
+      await cluster.userWith([{ apiGroups: ['apps'], resources: ['deployments'], verbs: ['list'] }]),
+    );
+    const isRefused = () => live.unreadable().includes('deployments.apps') && namespacesOf(DEPLOYMENT).length === 0;
+    await until('the refusal', isRefused);
+    const listedAgain = whenModel(() => namespacesOf(DEPLOYMENT).length > 0);
+    await fleet.refresh('test');
+    await listedAgain;
+    await until('the refusal again', isRefused);
   });
 
   it('tells a group that is forbidden from one that is not installed', async () => {

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { podsOf } from '../../../src/model/ownership.ts';
 import { choosePod, rankPods, steadyChoice } from '../../../src/model/pod-choice.ts';
-import { deployment } from '../../rig/fixtures/index.js';
-import { nodeThatIs, podThatIs, replicaSetOf, worldOf } from '../../support/world.js';
+import { deployment, job, merge } from '../../rig/fixtures/index.js';
+import { nodeThatIs, ownedBy, podThatIs, replicaSetOf, worldOf } from '../../support/world.js';
 
 const web = deployment({ name: 'web', namespace: 'shop' });
 const [old, current] = [replicaSetOf(web, 1), replicaSetOf(web, 2)];
@@ -28,6 +28,7 @@ describe('choosing a pod', () => {
 
   for (const [what, options] of Object.entries({
     'on a dead node': { node: 'dead' },
+    'on a deleted node': { node: 'deleted' },
     terminating: { node: 'alive', metadata: terminating },
   })) {
     it(`passes over a pod that reads ready but is ${what}`, () => {
@@ -43,6 +44,22 @@ describe('choosing a pod', () => {
     assert.equal(rollout(podThatIs('a', 'ready', { owner: current, node: 'dead' })).nameFor('investigate'), 'a');
     const evicted = podThatIs('a', 'unready', { owner: current, status: { phase: 'Failed', reason: 'Evicted' } });
     assert.equal(rollout(evicted, podThatIs('b', 'ready', { owner: current })).nameFor('investigate'), 'b');
+  });
+
+  it("investigates a CronJob's latest run, not an old one that failed", () => {
+    const { model, put } = worldOf();
+    const cronJob = { apiVersion: 'batch/v1', kind: 'CronJob', metadata: { name: 'nightly', namespace: 'shop' } };
+    for (const [index, phase] of ['Failed', 'Succeeded'].entries()) {
+      const run = job({
+        name: `run-${index}`,
+        namespace: 'shop',
+        metadata: { ...ownedBy(cronJob), creationTimestamp: `2027-01-0${index + 1}T00:00:00Z` },
+      });
+      put(run);
+      put(merge(podThatIs(phase, 'unready', { owner: run, status: { phase } }), { spec: { restartPolicy: 'Never' } }));
+    }
+    const target = put(cronJob);
+    assert.equal(choosePod(model, target, podsOf(model, target), 'investigate').pod.name, 'Succeeded');
   });
 
   it('serves from the current revision, then from the pod with the fewest restarts', () => {
