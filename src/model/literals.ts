@@ -34,6 +34,9 @@ type Visit = (literal: Literal) => void;
 
 const isTree = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
+/** Whoever knows the address of a Flux Provider can post to it. */
+const isWebhook = (field: string, value: string): boolean => field === 'address' && value.includes('://');
+
 /** Calls back for each env value, argument, Helm value, patch and field that sounds secret, at any depth. */
 export function visitLiterals(holder: unknown, visit: Visit): void {
   if (!isTree(holder)) return;
@@ -44,7 +47,8 @@ export function visitLiterals(holder: unknown, visit: Visit): void {
     else if (DOCUMENTS.has(field)) visitValues(holder, field, field, (found) => visit({ ...found, type: 'document' }));
     else if (Array.isArray(value) && (VALUE_LISTS.has(field) || field === 'command')) visitList(field, value, visit);
     else if (isTree(value)) visitLiterals(value, visit);
-    else if (typeof value === 'string' && soundsSecret(field)) visit({ holder, field, name: field, type: 'value' });
+    else if (typeof value === 'string' && (soundsSecret(field) || isWebhook(field, value)))
+      visit({ holder, field, name: field, type: 'value' });
   }
 }
 

@@ -63,6 +63,7 @@ function objectOf(value: unknown, place: string, list: Fields | unknown[] | unde
   if (lacking) throw new Error(`${place} is not a Kubernetes object: it has no ${lacking}`);
 
   const object = value as RawObject;
+  if (!/^[A-Z][A-Za-z\d-]*$/.test(object.kind)) throw new Error(`${place} has a kind that is not valid`);
   const id = kindId({ group: groupOf(object.apiVersion), kind: object.kind });
   delete metadata.managedFields;
   if (STANDARD_TYPES.some((type) => type.namespaced && kindId(type) === id)) metadata.namespace ||= 'default';

@@ -4,7 +4,9 @@ import { MAX_YAML_MIB } from './format.ts';
 /** kubectl writes none. This many let a hand-written file through, and keep nested ones from multiplying for long. */
 const MAX_ALIASES = 100;
 
-export async function documentsOf(text: string): Promise<unknown[]> {
+export async function documentsOf(file: string): Promise<unknown[]> {
+  // Pasted from a chat or a ticket.
+  const text = /^\s*```/.test(file) ? file.replace(/^```\w*$/gm, '') : file;
   if (/^\s*NAME(SPACE)? {2,}[A-Z]|^\s*Name: {2,}/.test(text))
     throw new Error("it is kubectl's output for reading. Run kubectl get with -o yaml or -o json");
   return /^\s*[{[]\s*["{\]}]/.test(text) ? jsonDocuments(text) : await yamlDocuments(text);

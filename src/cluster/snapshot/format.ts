@@ -48,8 +48,8 @@ export function checkHeader(value: unknown): Header {
   if (header.version > FORMAT_VERSION)
     throw new Error(`it has format ${header.version}, from a newer SyncSleuth. Update the extension`);
   const isKindRecord = (record: KindRecord | null) =>
-    isTexts([record?.group, record?.kind, record?.coverage]) &&
-    (record?.coverage as Coverage) !== 'loading' &&
+    isTexts([record?.group, record?.kind]) &&
+    ['loaded', 'forbidden', 'not-installed', 'unknown'].includes(record?.coverage ?? '') &&
     isTexts(record?.namespaces ?? []);
   const checks = {
     version: header.version >= 1,

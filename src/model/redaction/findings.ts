@@ -4,7 +4,9 @@ import { childrenOf, parentsOf } from '../ownership.ts';
 import { untracked } from '../reactive.ts';
 import { keyOf, type Ref, uniqueRefs } from '../resource.ts';
 import { namesOf } from './names.ts';
+import { credentialsIn } from './patterns.ts';
 import { Redactor } from './redactor.ts';
+import { isOrdinary } from './words.ts';
 
 export const LOG_LEFT_OUT = '(The log is left out, since a log can hold anything.)';
 
@@ -47,6 +49,9 @@ export function redactFinding<F extends Redactable>(
   const speakers = uniqueRefs([cause, ...evidence.map(({ from }) => from)]);
   const quoted = untracked(() => speakers.flatMap((ref) => childrenOf(model, ref)));
   const redactor = redactorFor(model, [...speakers, ...quoted, ...chain, ...affects]);
+  // A title is cut from a message, perhaps without the part that gives a credential away.
+  const credentials = evidence.flatMap(({ text, whole = text }) => credentialsIn(whole));
+  redactor.strike(credentials.filter((credential) => !isOrdinary(credential, '')));
   const redact = (text: string) => redactor.redact(text);
   return {
     ...finding,

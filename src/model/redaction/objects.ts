@@ -55,7 +55,7 @@ function maskEmbedded(holder: Fields): void {
 /** With this policy, the kubelet copies the end of the log into the pod's status. */
 function dropLogsInStatus({ spec, status }: RawObject): void {
   const entriesOf = (holder: unknown) =>
-    Object.values(holder ?? {}).flatMap((list) => (Array.isArray(list) ? list : [])) as Fields[];
+    Object.values(holder ?? {}).flatMap((list) => (Array.isArray(list) ? (list as Fields[]) : []));
   const copying = entriesOf(spec).filter((container) => container.terminationMessagePolicy === 'FallbackToLogsOnError');
   for (const { name, state, lastState } of copying.length > 0 ? entriesOf(status) : []) {
     if (!copying.some((container) => container.name === name)) continue;

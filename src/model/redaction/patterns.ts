@@ -11,6 +11,8 @@ const TOKEN_SHAPES = new RegExp(
     /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
     /\b(?:AIza|ya29\.|GOCSPX-|hv[sbr]\.|SG\.|AGE-SECRET-KEY-)[\w.-]{20,}/,
     /\b(?:[sr]k_(?:live|test)_|whsec_)\w{10,}/,
+    // A Flux Receiver's path
+    /(?<=\/hook\/)[\da-f]{64}/,
     // The capital tells it from a pod's name.
     /\bsk-(?=[\w-]{0,60}[A-Z])[\w-]{20,}/,
     /(?<=hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|\.office\.com\/webhookb2\/|api\.telegram\.org\/bot)[\w/@:-]+/,
@@ -26,14 +28,14 @@ const URL_USER = /(?<=:\/\/)(?!git@)(?:[^\s/:@"]{0,200}:(?!\d+\/)[^\s"]{1,500}|[
 const DSN_PASSWORD = /(?<=\w:)[^\s:/@"']{1,200}(?=@(?:tcp\(|unix\(|(?!sha\d+:)[a-z][\w-]{0,62}[.:]\w))/g;
 const AUTHORIZATION =
   /(?<=\b(?:[Bb]earer|Basic|Authorization: \w{1,10}) )(?![A-Za-z][a-z]*(?![\w+/=.~-]*\w))(?!realm=)[\w+/=.~-]{8,}/g;
-const QUERY_PARAMETER = /(?<=[?&;](?:sig|key|code|jwt|sas|[\w-]{0,20}signature)=)[^\s&"'\\]+/gi;
+const QUERY_PARAMETER = /(?<=[?&;](?:sig|key|code|jwt|sas|[\w-]{0,20}signature)=)[^\s&"'\\]+(?<!:)/gi;
 /** An apply that is refused quotes the manifest, in JSON or as Go prints it, with values that no object has yet. */
 const QUOTED_VALUE =
   /(?<=\b[Nn]ame(?:\\?")?: ?\\?"[\w.-]{1,100}\\?", ?(?:\\?")?[Vv]alue(?:\\?")?: ?(\\?)")(?!\1")(?:\1\\\1.|[^"])+?(?=\1"|$)/g;
 const QUOTED_DATA = /(?<="(?:data|stringData)\\?": ?\{)(?:"(?:\\.|[^"\\])*"|\\"|[^}])+/g;
 /** The name and sign of `name=value`, `"name": "value"` or `--name value`. */
 const ASSIGNMENT = /(?<![\w.-])(?:([\w.-]{2,80})\\?["']?( ?=(?!=) ?|: ?)|--([\w.-]{2,80}) (?!-))/g;
-const ASSIGNED_VALUE = /\\?"([^"\n]*?)\\?"|'([^'\n]*)'|([^\s"'&,;\\]+)/dy;
+const ASSIGNED_VALUE = /\\?"([^"\n]*?)\\?"|'([^'\n]*)'|([^\s"'&,;\\]+(?<!:))/dy;
 /** What follows a colon in prose, as in `failed to fetch token: 401 Unauthorized` or `no such secret: shop/db`. */
 const PROSE = /^([A-Za-z][a-z]*|[A-Z]+|\d{1,3}|[a-z\d.-]+\/[a-z\d.-]+|https?:.*|[[{(].*)[.:)]*$/;
 

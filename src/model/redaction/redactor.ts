@@ -21,7 +21,7 @@ export class Redactor {
 
   strike(literals: Iterable<string> = []): void {
     for (const literal of literals) {
-      if (this.literals.has(literal)) continue;
+      if (literal.length < MIN_LITERAL_LENGTH || this.literals.has(literal)) continue;
       for (const form of formsOf(literal)) {
         const start = form.slice(0, MIN_LITERAL_LENGTH);
         this.literals.add(form);

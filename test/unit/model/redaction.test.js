@@ -29,6 +29,7 @@ describe('redaction by shape', () => {
     ['patch {"env":[{"name":"MODE","value":"', 'abc', '"},{"name":"EMPTY","value":""}]}'],
     ['"{\\"name\\":\\"MODE\\",\\"value\\":\\"', 'abc', '\\"}"'],
     ['error when applying patch: {"data":{', '"a":"YQ==","b":"}"', '},"kind":"Secret"}'],
+    ['Receiver initialized for path: /hook/', '0a'.repeat(32)],
     ['client_secret: ', 'hunter2'],
     ['run --db-password ', 'swordfish', ' --verbose'],
     ['sent Bearer ', 'abc123def456'],
@@ -122,6 +123,11 @@ describe('redactFinding', () => {
     const forms = [JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), `${secret.slice(0, 10)}…`];
     const { title } = redacted([...forms, btoa(secret)].join(' '), { env: { ANYTHING: secret } });
     assert.equal(title, `${MASK} ${MASK} ${MASK}… ${MASK}==`);
+  });
+
+  it('strikes from a title what only the whole message shows to be a credential', () => {
+    const evidence = { whole: 'clone https://bot:hunter2hunter2@git.example: bad password: tiger77' };
+    assert.equal(redacted('tiger77 at https://bot:hunter2…', { evidence }).title, `${MASK} at https://${MASK}…`);
   });
 
   it('strikes any password, whatever stands around it', () => {

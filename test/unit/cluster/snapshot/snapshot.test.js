@@ -87,7 +87,7 @@ describe('opening a snapshot', () => {
   for (const [form, contents] of Object.entries({
     'a JSON List': json(list),
     "a YAML List from PowerShell's >": asPowerShell(stringify(list)),
-    'JSON with a byte order mark': `\ufeff${json(list)}`,
+    'JSON in a Markdown fence, with a byte order mark': `\ufeff\`\`\`json\n${json(list)}\`\`\`\n`,
     'several YAML documents': `# dump\n---\n${items.map((item) => stringify(item)).join('---\n')}---\n`,
     'YAML appended with >>': items.map((item) => stringify(item)).join(''),
     "the server's typed lists, appended": items.map(typedList).map(json).join(''),
@@ -134,6 +134,7 @@ describe('opening a snapshot', () => {
     ['kind: Secret\ndata: "tiger\n  b: [', /line 3 is not valid YAML \([a-z -]+\)/],
     ['NAME   READY   STATUS\ncart   0/1   Error', /Run kubectl get with -o yaml or -o json/],
     [json([pod, { name: 'shop' }]), 'item 2 is not a Kubernetes object: it has no kind'],
+    [saved.replace('"count":3', '"count":"3"'), /count is not a number/],
     [saved.replace('"version":1', '"version":2'), /format 2, from a newer SyncSleuth/],
     [saved.replace('"takenAt":"2', '"takenAt":"x'), 'its syncsleuth.takenAt is missing or not valid'],
     [
