@@ -1,0 +1,109 @@
+import * as vscode from 'vscode';
+import type { Services } from '../services.ts';
+import { SCHEME, targetIn } from './address.ts';
+import { LogFile } from './log-file.ts';
+import { Painter } from './painter.ts';
+
+/** A log that was read but got no tab within this time is closed. */
+const UNSHOWN_MS = 30_000;
+
+interface View {
+  /** It stays at the end as the log grows. */
+  isFollowing: boolean;
+  topLine: number;
+}
+
+const isLog = ({ document }: vscode.TextEditor): boolean => document.uri.scheme === SCHEME;
+
+const editorsOf = (uri: vscode.Uri): vscode.TextEditor[] =>
+  vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === uri.toString());
+
+const urisOf = (tabs: readonly vscode.Tab[]): string[] =>
+  tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? input.uri.toString() : []));
+
+/** Keeps logs streaming for as long as they have a tab, and their editors coloured and at the end. */
+export class LogDocuments {
+  private readonly files = new Map<string, LogFile>();
+  private readonly views = new WeakMap<LogFile, View>();
+  private readonly painter = new Painter();
+
+  constructor(
+    private readonly services: Services,
+    private readonly changes: vscode.EventEmitter<vscode.FileChangeEvent[]>,
+  ) {
+    const { window, workspace, languages } = vscode;
+    services.keep(
+      this.painter,
+      { dispose: () => this.files.forEach((file) => file.dispose()) },
+      window.tabGroups.onDidChangeTabs(({ closed }) => urisOf(closed).forEach((key) => this.closeUnlessShown(key))),
+      window.onDidChangeVisibleTextEditors((editors) => editors.filter(isLog).forEach((one) => void this.onShown(one))),
+      window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => isLog(textEditor) && this.onScrolled(textEditor)),
+      workspace.onDidChangeTextDocument(({ document: { uri } }) => {
+        if (uri.scheme === SCHEME) editorsOf(uri).forEach((editor) => this.refresh(editor));
+      }),
+      languages.registerDocumentLinkProvider(
+        { scheme: SCHEME },
+        { provideDocumentLinks: ({ uri }) => this.files.get(uri.toString())?.heading.links },
+      ),
+    );
+  }
+
+  async fileAt(uri: vscode.Uri): Promise<LogFile> {
+    if (!uri.query || !uri.path.endsWith('.log')) throw vscode.FileSystemError.FileNotFound(uri);
+    const file = this.files.get(uri.toString()) ?? this.open(uri);
+    await file.loaded;
+    return file;
+  }
+
+  private open(uri: vscode.Uri): LogFile {
+    const file: LogFile = new LogFile(this.services, targetIn(uri), {
+      onChange: () => this.changes.fire([{ type: vscode.FileChangeType.Changed, uri }]),
+      isVisible: () => editorsOf(uri).length > 0,
+      isBeingRead: () => this.views.get(file)?.isFollowing === false,
+    });
+    this.files.set(uri.toString(), file);
+    setTimeout(() => this.closeUnlessShown(uri.toString()), UNSHOWN_MS).unref();
+    return file;
+  }
+
+  // The editor keeps a document for minutes after its last tab has closed.
+  private closeUnlessShown(key: string): void {
+    if (urisOf(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs)).includes(key)) return;
+    this.files.get(key)?.dispose();
+    this.files.delete(key);
+  }
+
+  private async onShown(editor: vscode.TextEditor): Promise<void> {
+    const file = await this.fileAt(editor.document.uri);
+    if (!this.views.has(file)) {
+      const crash = file.crashLine();
+      const height = editor.visibleRanges.reduce((sum, { start, end }) => sum + end.line - start.line, 0);
+      const isFollowing = crash === undefined || editor.document.lineCount - crash < height / 2;
+      this.views.set(file, { isFollowing, topLine: 0 });
+      if (!isFollowing) editor.revealRange(new vscode.Range(crash, 0, crash, 0), vscode.TextEditorRevealType.InCenter);
+    }
+    file.catchUp();
+    this.refresh(editor);
+  }
+
+  private onScrolled(editor: vscode.TextEditor): void {
+    const file = this.files.get(editor.document.uri.toString());
+    const view = file && this.views.get(file);
+    if (!view) return;
+    const topLine = editor.visibleRanges[0]?.start.line ?? 0;
+    const isAtEnd = (editor.visibleRanges.at(-1)?.end.line ?? 0) >= editor.document.lineCount - 2;
+    const wasFollowing = view.isFollowing;
+    view.isFollowing = isAtEnd || (wasFollowing && topLine >= view.topLine);
+    view.topLine = topLine;
+    if (view.isFollowing && !wasFollowing) file.catchUp();
+    this.painter.paint(editor, file);
+  }
+
+  private refresh(editor: vscode.TextEditor): void {
+    const file = this.files.get(editor.document.uri.toString());
+    if (!file) return;
+    const end = editor.document.lineCount - 1;
+    if (this.views.get(file)?.isFollowing) editor.revealRange(new vscode.Range(end, 0, end, 0));
+    this.painter.paint(editor, file);
+  }
+}
