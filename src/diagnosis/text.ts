@@ -14,7 +14,7 @@ export const tidy = (message: string): string =>
 
 /** Cuts between words: half of a secret would get past the redaction that knows the whole. */
 export const clip = (text: string, maxLength: number): string =>
-  text.length > maxLength ? `${text.slice(0, Math.max(0, text.lastIndexOf(' ', maxLength - 1)))}…` : text;
+  text.length > maxLength ? `${text.slice(0, maxLength - 1).replace(/\s*[^\s,"]*$/, '')}…` : text;
 
 const oneLine = (text: string): string => text.replace(/rpc error: code = \w+ desc = /g, '').replace(/\s+/g, ' ');
 
@@ -34,7 +34,7 @@ export function around(message: string, start: number, length: number): string {
   const earliest = Math.max(0, start - Math.max(0, MAX_QUOTE_LENGTH - length) / 2);
   const boundary = earliest === 0 ? -1 : message.slice(earliest, start).indexOf(': ');
   const from = earliest === 0 ? 0 : boundary < 0 ? start : earliest + boundary + 2;
-  return clip(message.slice(from), Math.max(MAX_QUOTE_LENGTH, start - from + length + 1));
+  return clip(message.slice(from), Math.max(MAX_QUOTE_LENGTH, start - from + length + MIN_GIST_LENGTH));
 }
 
 /** A message as evidence, cut down to `clause` if that is given. None for an empty message. */

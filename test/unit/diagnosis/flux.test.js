@@ -428,6 +428,8 @@ describe('Flux faults', () => {
       const certificate = manifest('cert-manager.io/v1', 'Certificate', { name: 'tls', status });
       const world = new World(timedOut("Certificate/default/tls status: 'InProgress'", [certificate]));
       assert.ok(world.asked.kinds.has('Certificate'));
+      const unbuilt = kustomization('apps', { ...failed('BuildFailed', 'no good'), objects: [certificate] });
+      assert.ok(new World(unbuilt).asked.kinds.has('Certificate'));
       world.put(certificate).only({ cause: 'Certificate tls', evidence: /Issuing certificate/ });
       new World(certificate).none();
     });

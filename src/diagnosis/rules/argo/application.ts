@@ -6,6 +6,7 @@ import { type Fault, GRACE_MS } from '../../fault.ts';
 import type { Memory } from '../../memory.ts';
 import { interpret, MISSING_DATA, specField } from '../../messages/pattern.ts';
 import { named, quote } from '../../text.ts';
+import { needMembers } from '../members.ts';
 import { faultFrom } from '../reported.ts';
 import { healthFaults } from './health.ts';
 import { meaningFor } from './meaning.ts';
@@ -28,6 +29,7 @@ export function applicationFaults(model: Model, application: Application, memory
     .filter((one) => (errors.includes(one) ? one === error : one.type !== 'SyncError' || !isSyncFailing))
     .map((condition) => conditionFault(model, application, condition));
   if (isSyncFailing) faults.push(syncFault(model, application, memory));
+  if (faults.length > 0) needMembers(model, application);
   return [...faults, ...healthFaults(model, application)];
 }
 

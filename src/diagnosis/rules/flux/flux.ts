@@ -22,6 +22,7 @@ export function fluxFaults(model: Model, object: FluxObject, memory: Memory): Fa
   if (!error) return isUnobserved(object) ? unobservedFaults(model, object, memory) : progressFaults(model, object);
   if (error.reason === 'DependencyNotReady' && isDeployer(object)) return dependencyFaults(model, object, error);
   if (isWaitingForSource(error)) return sourceWaitFaults(model, object, error);
+  needMembers(model, object);
   if (error.reason === 'HealthCheckCanceled') return progressFaults(model, object);
   if (
     error.reason === 'HealthCheckFailed' ||

@@ -7,7 +7,7 @@ import { memberContextOf, membersOf } from '../../../model/ownership.ts';
 import { type Condition, groupOf, qualifiedName, type Ref, refOf } from '../../../model/resource.ts';
 import type { Fault } from '../../fault.ts';
 import { listed, named, quote, titled } from '../../text.ts';
-import { MAX_QUOTED_MEMBERS, needMembers, remoteStep } from '../members.ts';
+import { MAX_QUOTED_MEMBERS, remoteStep } from '../members.ts';
 import { reconcileRemedy } from './own.ts';
 
 type Named = Pick<Ref, 'kind' | 'namespace' | 'name'> & { entry: string };
@@ -47,7 +47,6 @@ export function resolve(model: Model, deployer: FluxObject, objects: Named[]): R
 export function healthCheckFault(model: Model, deployer: FluxObject, { message = '' }: Condition): Fault {
   const objects = namedIn(message);
   const waitsOn = resolve(model, deployer, objects);
-  needMembers(model, deployer);
   for (const ref of waitsOn) model.needKind(ref);
   const evidence = quote(
     deployer,

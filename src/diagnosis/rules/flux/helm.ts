@@ -12,7 +12,7 @@ import type { Remedy } from '../../finding.ts';
 import type { Memory, Remains } from '../../memory.ts';
 import { quote, titled } from '../../text.ts';
 import { describeRolledBack, isGone, keptFault, withSymptom } from '../kept.ts';
-import { needMembers, remoteStep, unsettledMembersOf } from '../members.ts';
+import { remoteStep, unsettledMembersOf } from '../members.ts';
 import { namedIn, resolve } from './health-check.ts';
 import { meaningFor, ownFault, reconcileRemedy } from './own.ts';
 
@@ -63,7 +63,6 @@ export function releaseFault(model: Model, release: FluxObject, error: Condition
     return { ...fault, describe };
   }
 
-  needMembers(model, release);
   const hooks = hook ? hooksOf(model, release, hook[1] ?? hook[2] ?? '') : [];
   const remains = relatedRemains(memory.of(release), error);
   const symptom: Fault = {
