@@ -11,6 +11,7 @@ import { isKind, keyOf, type Kind, kindId, refOf } from '../model/resource.ts';
 import { type Catalog, STANDARD_TYPES } from './catalog.ts';
 import { EventFeed } from './event-feed.ts';
 import type { Feed, FeedHost } from './feed.ts';
+import { HeadStart } from './head-start.ts';
 import { KindFeed } from './kind-feed.ts';
 import type { Namespaces } from './namespaces.ts';
 
@@ -23,6 +24,7 @@ export class Feeds {
   readonly events: EventFeed;
   private readonly wanted = shallowReactive(new Map(DEFAULT_KINDS.map((kind) => [kindId(kind), kind])));
   private readonly byKind = shallowReactive(new Map<string, KindFeed>());
+  private readonly headStart: HeadStart;
   private readonly reactions: Reaction[];
 
   constructor(
@@ -31,6 +33,7 @@ export class Feeds {
     private readonly namespaces: Namespaces,
   ) {
     this.events = new EventFeed(host, !namespaces.isConfigured);
+    this.headStart = new HeadStart(catalog, (kind) => this.coverage(kind));
     this.reactions = [
       react(() => this.matchCatalog(), 'faults'),
       react(() => this.followMembers(), 'findings'),
@@ -85,11 +88,13 @@ export class Feeds {
 
   close(): void {
     for (const reaction of this.reactions) reaction.dispose();
+    this.headStart.end();
     for (const feed of this.all()) feed.closeAll();
   }
 
   private matchCatalog(): void {
     for (const [id, kind] of this.wanted) {
+      if (this.headStart.holdsBack(kind)) continue;
       const type = this.catalog.typeOf(kind);
       untracked(() => {
         const feed = this.byKind.get(id);
