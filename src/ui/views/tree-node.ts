@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { react, type Reaction, untracked } from '../../model/reactive.ts';
 import { Subject } from '../commands/subject.ts';
+import { PacedReaction } from './paced-reaction.ts';
 import type { Look, Row } from './row.ts';
 
 /** When everything fails at once, opening everything helps nobody. */
@@ -12,7 +13,7 @@ export class TreeNode extends Subject {
   private look?: Look;
   private nodes: TreeNode[] = [];
   private lookReaction?: Reaction;
-  private childrenReaction?: Reaction;
+  private childrenReaction?: PacedReaction;
   private position = 0;
   private openings = 0;
   private isShown = false;
@@ -61,7 +62,9 @@ export class TreeNode extends Subject {
   }
 
   children(): TreeNode[] {
-    this.childrenReaction ??= untracked(() => react(() => this.updateChildren()));
+    const reaction = this.childrenReaction ?? new PacedReaction(() => this.updateChildren());
+    untracked(this.childrenReaction ? reaction.catchUp : reaction.run);
+    this.childrenReaction = reaction;
     return this.nodes;
   }
 
