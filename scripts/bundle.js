@@ -32,6 +32,10 @@ export async function bundleForNode(entryPoints, outdir, { sourcemap = false } =
     minify: !sourcemap,
     sourcemap: sourcemap && 'inline',
     outExtension: { '.js': '.cjs' },
+    // Its build for Node is CommonJS, of which nothing unused can be left out.
+    alias: Object.fromEntries(
+      ['reactivity', 'shared'].map((name) => [`@vue/${name}`, `@vue/${name}/dist/${name}.esm-bundler.js`]),
+    ),
     // Optional native helpers of `ws`, which does without them.
     external: ['vscode', 'bufferutil', 'utf-8-validate'],
     define: {

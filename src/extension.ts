@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { warmUp } from './kube/warm-up.ts';
 import { registerActions } from './ui/actions/index.ts';
 import { showAlerts } from './ui/alerts.ts';
 import { registerCoreCommands } from './ui/commands/index.ts';
@@ -14,6 +15,9 @@ import { registerSource } from './ui/source/index.ts';
 import { showStatusBar } from './ui/status-bar.ts';
 import { registerTools } from './ui/tools/index.ts';
 import { registerViews } from './ui/views/index.ts';
+
+/** Once the editor has started, and mostly before the first click. */
+const WARM_UP_DELAY_MS = 1000;
 
 let services: Services | undefined;
 
@@ -32,6 +36,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerGraph(services);
   registerSnapshots(services);
   registerTools(services);
+  setTimeout(() => void warmUp(), WARM_UP_DELAY_MS).unref();
 }
 
 export const deactivate = (): Promise<void> | undefined => services?.fleet.closeAll();
