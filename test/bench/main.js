@@ -73,7 +73,7 @@ async function runSetting(name, parts) {
   const { kubeconfig } = relay ?? world.cluster;
   const editor = await startEditor({ kubeconfig, settings: EDITOR_SETTINGS });
   const earlier = (setting, measure) => results.get(setting)?.find((row) => row.name === measure);
-  const scene = { ...world, editor, kubeconfig, roundTripMs, runs, earlier };
+  const scene = { ...world, editor, kubeconfig, roundTripMs, runs, earlier, editorSettings: EDITOR_SETTINGS };
   let isConnected = false;
   for (const part of parts) {
     await report(name, `${name}: ${part}`, async () => {

@@ -1,7 +1,7 @@
 // From a click on the icon, in an extension host that has never connected.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median, medians, repeat } from '../tools/figures.js';
-import { diagnosedAt, freshWindow, memoryOf, metered } from '../tools/host.js';
+import { bareMemory, diagnosedAt, freshWindow, memoryOf, metered } from '../tools/host.js';
 import { measureK9s, timeKubectl } from '../tools/peers.js';
 import { failureCount, lookFor, rowIn, statusBar } from '../tools/screen.js';
 
@@ -42,13 +42,10 @@ async function activationMs(editor) {
 async function runOnce(scene) {
   const { editor, kubeconfig } = scene;
   await freshWindow(editor);
-  const before = await memoryOf(editor);
   const times = await metered(editor, () => clickCold(scene));
-  const after = await memoryOf(editor);
   return {
     ...times,
-    rss: after.rss - before.rss,
-    heap: after.heap - before.heap,
+    ...(await memoryOf(editor)),
     table: await timeKubectl(kubeconfig, ['get', 'pods', '-A']),
     raw: await timeKubectl(kubeconfig, ...LISTS.map((list) => ['get', '--raw', list])),
     activation: await activationMs(editor),
@@ -56,9 +53,11 @@ async function runOnce(scene) {
 }
 
 export async function measure(scene) {
-  const { editor, kubeconfig, plan, runs, earlier } = scene;
+  const { editor, kubeconfig, plan, runs, earlier, editorSettings } = scene;
   const cold = medians(await repeat(runs, () => runOnce(scene)));
   const disconnect = await metered(editor, () => editor.execute('syncsleuth.disconnect', { context: 'test' }));
+  const bare = await bareMemory(editorSettings);
+  const [rss, heap] = [cold.rss - bare.rss, cold.heap - bare.heap];
   const slowRuns = plan.size === 'large' ? 1 : Math.min(runs, 3);
   const json = median(await repeat(slowRuns, () => timeKubectl(kubeconfig, ['get', 'pods', '-A', '-o', 'json'])));
   const k9s = medians(await repeat(slowRuns, () => measureK9s(kubeconfig, plan.pods.length)));
@@ -78,7 +77,7 @@ export async function measure(scene) {
     ms('Cold click → cluster diagnosed', cold.diagnosed, { peer: cold.raw, peerName: 'raw lists', maxRatio: 1.5 }),
     ms('Longest stall while loading', cold.stallMs, { max: 50 }),
     ms('Longest stall while disconnecting', disconnect.stallMs, { max: 50 }),
-    { name: 'Memory added, resident', unit: 'MB', ours: cold.rss, peer: k9s.rss, peerName: 'k9s', ...memoryTarget },
-    { name: 'Memory added, heap', unit: 'MB', ours: cold.heap },
+    { name: 'Memory added, resident', unit: 'MB', ours: rss, peer: k9s.rss, peerName: 'k9s', ...memoryTarget },
+    { name: 'Memory added, heap', unit: 'MB', ours: heap },
   ];
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until } from '../../rig/index.js';
+import { startEditor, until } from '../../rig/index.js';
 
 /** The editor goes on starting its own extensions for a while after the window shows. */
 const START_UP_MS = 2500;
@@ -18,6 +18,13 @@ export async function freshWindow(editor) {
   const isActive = ({ extensions }) => extensions.all.some((it) => it.packageJSON.name === 'syncsleuth' && it.isActive);
   await until('activation', () => editor.evaluate(isActive));
   await sleep(START_UP_MS);
+}
+
+/** The memory of an extension host without SyncSleuth. */
+export async function bareMemory(settings) {
+  const editor = await startEditor({ vsix: [], settings });
+  await sleep(START_UP_MS);
+  return await memoryOf(editor).finally(editor.close);
 }
 
 /** In MB, after a full garbage collection. `heap` includes buffers. */
