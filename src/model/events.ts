@@ -1,4 +1,5 @@
 import { EVENT } from './kinds.ts';
+import { maskQuotedSecrets } from './mask.ts';
 import type { Model } from './model.ts';
 import { compareText, groupOf, isKind, keyOf, type RawObject, type Ref, type Resource } from './resource.ts';
 
@@ -41,7 +42,7 @@ export function eventFields(raw: RawEvent): KubeEvent {
     about: { group: groupOf(apiVersion), kind, namespace: namespace || undefined, name, uid, fieldPath },
     type: raw.type ?? 'Normal',
     reason: raw.reason ?? '',
-    message: raw.message ?? '',
+    message: maskQuotedSecrets(raw.message ?? ''),
     source: raw.source?.component || raw.reportingComponent || '',
     count: raw.series?.count ?? raw.count ?? 1,
     firstTime: raw.firstTimestamp ?? created,

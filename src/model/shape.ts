@@ -1,4 +1,5 @@
 // A shape lists the fields to keep. Types are derived from it, so code can't read a field that was trimmed away.
+import { maskQuotedSecrets } from './mask.ts';
 
 export type Shape = true | { readonly [field: string]: Shape };
 
@@ -19,7 +20,8 @@ export function pick(value: unknown, shape: Shape): unknown {
   const kept: Record<string, unknown> = {};
   for (const field in shape) {
     const inner = (value as Record<string, unknown>)[field];
-    if (inner != null) kept[field] = pick(inner, shape[field] ?? true);
+    if (field === 'message' && typeof inner === 'string') kept[field] = maskQuotedSecrets(inner);
+    else if (inner != null) kept[field] = pick(inner, shape[field] ?? true);
   }
   return kept;
 }

@@ -1,5 +1,5 @@
 // Credentials that are known by their shape or by what stands before them. Repeats are bounded, to keep the search linear.
-import { MASK } from '../mask.ts';
+import { MASK, QUOTED_DATA } from '../mask.ts';
 import { soundsSecret } from './words.ts';
 
 const TOKEN_SHAPES = new RegExp(
@@ -32,7 +32,6 @@ const QUERY_PARAMETER = /(?<=[?&;](?:sig|key|code|jwt|sas|[\w-]{0,20}signature)=
 /** An apply that is refused quotes the manifest, in JSON or as Go prints it, with values that no object has yet. */
 const QUOTED_VALUE =
   /(?<=\b[Nn]ame(?:\\?")?: ?\\?"[\w.-]{1,100}\\?", ?(?:\\?")?[Vv]alue(?:\\?")?: ?(\\?)")(?!\1")(?:\1\\\1.|[^"])+?(?=\1"|$)/g;
-const QUOTED_DATA = /(?<="(?:data|stringData)\\?": ?\{)(?:"(?:\\.|[^"\\])*"|\\"|[^}])+/g;
 /** The name and sign of `name=value`, `"name": "value"` or `--name value`. */
 const ASSIGNMENT = /(?<![\w.-])(?:([\w.-]{2,80})\\?["']?( ?=(?!=) ?|: ?)|--([\w.-]{2,80}) (?!-))/g;
 const ASSIGNED_VALUE = /\\?"([^"\n]*?)\\?"|'([^'\n]*)'|([^\s"'&,;\\]+(?<!:))/dy;
@@ -45,8 +44,9 @@ export type Span = [start: number, end: number];
 export function credentialSpans(text: string): Span[] {
   const spans: Span[] = [];
   const patterns = [TOKEN_SHAPES, AUTHORIZATION];
+  if (/[dD]ata/.test(text)) patterns.push(QUOTED_DATA);
   if (text.includes('@')) patterns.push(URL_USER, DSN_PASSWORD);
-  if (text.includes('"')) patterns.push(QUOTED_VALUE, QUOTED_DATA);
+  if (text.includes('"')) patterns.push(QUOTED_VALUE);
   if (text.includes('=')) patterns.push(QUERY_PARAMETER);
   for (const pattern of patterns)
     for (const { index, 0: found } of text.matchAll(pattern)) spans.push([index, index + found.length]);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { MASK, maskSecrets } from '../../../src/model/mask.ts';
+import { trim } from '../../../src/model/trim.ts';
 
 describe('maskSecrets', () => {
   const data = { password: btoa('hunter2') };
@@ -23,6 +24,29 @@ describe('maskSecrets', () => {
     assertMasked({ kind: 'ResourceSet', spec: { resources: [secret] } });
     assertMasked({ spec: { patches: [{ patch: 'kind: Secret\nstringData:\n  pin: tiger\n' }] } });
   });
+
+  it('masks YAML within a last-applied copy, and an encoded copy of a Secret', () => {
+    assertMasked(JSON.stringify({ kind: 'Kustomization', patch: 'apiVersion: v1\nkind: Secret\ndata:\n  pin: tiger' }));
+    const { metadata } = maskSecrets(annotated({ 'banzaicloud.com/last-applied': 'UEsDBBQ' }));
+    assert.deepEqual(metadata.annotations, { 'banzaicloud.com/last-applied': MASK });
+  });
+
+  for (const [before, values, after] of [
+    ['error when patching: {"data":{', '"pin":"tiger}"', '},"kind":"Secret"}: denied'],
+    ['Object: &{map["data":map[', '"pin":"tiger"', '] "kind":"Secret"]}: denied'],
+    ['kind: Secret\nstringData:\n ', ' pin: tiger\n  key: |\n    hunter2', '\ntype: Opaque'],
+  ]) {
+    it(`masks just the values that a message quotes after ${JSON.stringify(before)}`, () => {
+      const message = before + values + after;
+      const raw = { apiVersion: 'v1', metadata: { name: 'db' }, message, status: { conditions: [{ message }] } };
+      const shown = [
+        maskSecrets(raw).message,
+        trim({ ...raw, kind: 'Event' }, 'test').spec.message,
+        trim({ ...raw, kind: 'Node' }, 'test').status.conditions[0].message,
+      ];
+      assert.deepEqual(shown, Array(3).fill(before + MASK + after));
+    });
+  }
 
   it('leaves a ConfigMap, and a reference to a Secret', () => {
     const objects = [{ kind: 'ConfigMap', data }, { valuesFrom: [{ kind: 'Secret', name: 'db' }] }];
