@@ -1,7 +1,7 @@
 // Deletes the pods of node shells whose editor was killed or cut off.
 import type { LiveCluster } from '../../cluster/live-cluster.ts';
 import { resourcePath } from '../../kube/api.ts';
-import { POD, type Pod } from '../../model/kinds.ts';
+import { NODE_SHELL_LABEL, POD, type Pod } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import { isFinished } from '../../model/pod-status.ts';
 import { until } from '../../model/reactive.ts';
@@ -9,7 +9,6 @@ import type { RawObject, Ref } from '../../model/resource.ts';
 import { trim } from '../../model/trim.ts';
 import { START_DEADLINE_MS } from './container-start.ts';
 import { deletePod } from './node-shell.ts';
-import { OWNER_LABEL } from './owner-label.ts';
 
 /** Long after its maker would have given up, even if our clock is some minutes off. */
 const ABANDONED_MS = 3 * START_DEADLINE_MS;
@@ -44,7 +43,7 @@ export async function sweepNamespace(sweep: Sweep, namespace: string): Promise<v
   const { cluster, owner } = sweep;
   const { items } = await cluster.client.request<{ items: RawObject[] }>({
     path: resourcePath(cluster.typeOf(POD), namespace),
-    query: { labelSelector: `${OWNER_LABEL}=${owner}` },
+    query: { labelSelector: `${NODE_SHELL_LABEL}=${owner}` },
     signal: cluster.signal,
   });
   const pods = items.map((item) => trim({ ...item, apiVersion: 'v1', kind: POD.kind }, cluster.name) as Pod);
@@ -52,7 +51,7 @@ export async function sweepNamespace(sweep: Sweep, namespace: string): Promise<v
 }
 
 async function sweepPod(sweep: Sweep, pod: Pod): Promise<void> {
-  if (pod.labels[OWNER_LABEL] !== sweep.owner) return;
+  if (pod.labels[NODE_SHELL_LABEL] !== sweep.owner) return;
   sweep.checkWritable();
   await deletePod(sweep.cluster, pod);
 }

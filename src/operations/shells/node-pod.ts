@@ -1,9 +1,8 @@
 // The pod behind a node shell, and the shell to run in it.
 import { randomBytes } from 'node:crypto';
 import type { V1Container, V1Pod, V1PodSpec } from '@kubernetes/client-node';
-import type { Node } from '../../model/kinds.ts';
+import { type Node, NODE_SHELL_LABEL } from '../../model/kinds.ts';
 import { BUSYBOX_IMAGE, keeperContainer } from './keeper.ts';
-import { OWNER_LABEL } from './owner-label.ts';
 import { bestShell, posixProgram, type Program, WINDOWS_SHELLS } from './programs.ts';
 
 export const WINDOWS_IMAGE = 'mcr.microsoft.com/oss/kubernetes/windows-host-process-containers-base-image:v1.0.0';
@@ -61,7 +60,7 @@ export function nodePod(nodeName: string, host: Host, options: NodePodOptions, r
     metadata: {
       // Not generateName: the pod must be ours to delete even if the answer to its creation is lost.
       name: `node-shell-${shortName}-${randomBytes(4).toString('hex')}`,
-      labels: { [OWNER_LABEL]: options.owner },
+      labels: { [NODE_SHELL_LABEL]: options.owner },
     },
     spec: {
       // Past the scheduler, so that a cordon does not count.

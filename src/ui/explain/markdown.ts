@@ -33,8 +33,8 @@ export function explanationMarkdown({ fleet, model }: Pick<Services, 'fleet' | '
     facts.filter(Boolean).join('\n'),
     evidence.length > 0 && '### Evidence',
     ...evidence.map(
-      ({ from, text, whole, isLog }) =>
-        `${isLog ? 'Log of ' : ''}${plain(describe(from))}:\n\n${fenced(whole ?? text)}`,
+      ({ from, text, whole, isLog, isKept }) =>
+        `${isLog ? 'Log of ' : ''}${plain(describe(from))}${isKept ? ', as it last was' : ''}:\n\n${fenced(whole ?? text)}`,
     ),
     nextSteps.length > 0 &&
       `### Next steps\n\n${nextSteps.map((step, index) => `${index + 1}. ${plain(step)}`).join('\n')}`,

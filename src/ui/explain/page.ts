@@ -139,9 +139,9 @@ export class Page {
     ];
   }
 
-  private evidence({ from, text, whole, isLog }: Evidence, id: string): Html {
+  private evidence({ from, text, whole, isLog, isKept }: Evidence, id: string): Html {
     return html`<figure>
-      <figcaption>${isLog && 'Log of '}${this.objectLink(from, false)}</figcaption>
+      <figcaption>${isLog && 'Log of '}${this.objectLink(from, false)}${isKept && ', as it last was'}</figcaption>
       <pre>${text}</pre>
       ${
         whole &&

@@ -1,5 +1,5 @@
 import { react } from '../../model/reactive.ts';
-import { OWNER_LABEL } from '../../operations/shells/owner-label.ts';
+import { NODE_SHELL_LABEL } from '../../model/kinds.ts';
 import { registerCommands } from '../commands/register.ts';
 import type { Services } from '../services.ts';
 import { usedNamespace } from './used-namespace.ts';
@@ -10,7 +10,8 @@ export function registerShells(services: Services): void {
   registerCommands(services, ['runOnPods'], () => import('./run-on-pods.ts'));
 
   const stopListening = services.model.onChange((before, after) => {
-    if (!before && after?.labels[OWNER_LABEL]) void import('./sweep.ts').then((it) => it.sweepPod(services, after));
+    if (!before && after?.labels[NODE_SHELL_LABEL])
+      void import('./sweep.ts').then((it) => it.sweepPod(services, after));
   });
   const visited = new WeakSet<object>();
   const sweepUnwatched = react(() => {

@@ -131,11 +131,11 @@ function reachOf({ affects }: Finding): string | undefined {
 }
 
 function detailRows(services: Services, { id, cause, evidence, affects, nextSteps }: Finding): Row[] {
-  const rows = evidence.map(({ from, text, whole, isLog }, index) => {
+  const rows = evidence.map(({ from, text, whole, isLog, isKept }, index) => {
     const label = ellipsis(oneLine(isLog ? (text.trimEnd().split('\n').at(-1) ?? '') : text), MAX_LABEL_LENGTH);
     const look = {
       label,
-      description: describe(from),
+      description: describe(from) + (isKept ? ', as it last was' : ''),
       tooltip: whole ?? text,
       icon: icon(isLog ? 'output' : 'quote'),
       click: 'explain',
