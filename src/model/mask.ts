@@ -9,7 +9,7 @@ export const QUOTED_DATA = new RegExp(
   [
     /(?<="(?:data|stringData)\\?": ?\{)(?:"(?:\\.|[^"\\])*"|\\"|[^}])+/,
     /(?<=\b(?:data|stringData)"?:map\[(?!string\]))(?:"(?:\\.|[^"\\])*"|[^\]])+/,
-    /(?<=^( {0,40})(?:data|stringData):\r?\n\1 )(?:.*(?:\r?\n)+\1 )*.*/,
+    /(?<=^( {0,40})(?:data|stringData):\r?\n )(?:.*(?:\r?\n)+\1 )*.*/,
   ]
     .map(({ source }) => source)
     .join('|'),
