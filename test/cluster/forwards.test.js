@@ -9,7 +9,15 @@ import { isTrue } from '../../src/model/resource.ts';
 import { FORWARD_TIMING } from '../../src/operations/forwards/forward.ts';
 import { Forwards } from '../../src/operations/forwards/forwards.ts';
 import { idOf } from '../../src/operations/forwards/saved.ts';
-import { deployment, pod, service, targetOf } from '../rig/fixtures/index.js';
+import {
+  deployment,
+  gitRepository,
+  kustomization,
+  kustomizationStatus,
+  pod,
+  service,
+  targetOf,
+} from '../rig/fixtures/index.js';
 import { needsNodes, sharedCluster, until } from '../rig/index.js';
 import { connect, fakeStorage } from '../support/connect.js';
 
@@ -122,6 +130,16 @@ describe('port-forwards', () => {
     const viewer = await connect(rig.kubeconfig, { context: 'test-viewer' });
     const refused = new Forwards(viewer, fakeStorage()).add({ ...ref(front), context: 'test-viewer' }, 80, 0);
     await assert.rejects(refused.finally(viewer.close), /"get" and "create" on pods\/portforward/);
+  });
+
+  it("forwards a GitOps object's port through its Service", async () => {
+    const source = gitRepository({ name: 'repo', namespace });
+    const status = kustomizationStatus({ objects: [web, front] });
+    const [apps] = await rig.apply(kustomization({ name: 'apps', namespace, source, status }));
+    await until('its pods', () => readyPods(apps).length === 2);
+    const { saved, port } = await forward(apps, 'http');
+    assert.equal(saved.target.kind, 'Service');
+    assert.match(await servedBy(port), /^web-/);
   });
 
   it('lists a saved forward as stopped, and starts it only against its own server', async () => {

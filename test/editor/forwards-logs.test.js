@@ -94,6 +94,7 @@ describe('forwards and logs in the editor', () => {
     await until('the run', async () => (await text()).includes('# Run 1'));
     await cluster.kubectl('exec', '-n', namespace, 'flood', '--', 'touch', '/tmp/go');
     await until('the last line', async () => (await text()).endsWith(' last\n'));
+    await until('the end on screen', async () => / 59995\n[^]* last/.test(await editor.editorText()));
     const lines = (await text()).trimEnd().split('\n');
     const leftOut = Number(/^# (\d+) earlier lines left out/.exec(lines[1])[1]);
     assert.ok(lines.length <= 20_002);

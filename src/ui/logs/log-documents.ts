@@ -15,6 +15,9 @@ interface View {
 
 const isLog = ({ document }: vscode.TextEditor): boolean => document.uri.scheme === SCHEME;
 
+const isAtEnd = ({ visibleRanges, document }: vscode.TextEditor): boolean =>
+  (visibleRanges.at(-1)?.end.line ?? 0) >= document.lineCount - 2;
+
 const editorsOf = (uri: vscode.Uri): vscode.TextEditor[] =>
   vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === uri.toString());
 
@@ -38,8 +41,9 @@ export class LogDocuments {
       window.tabGroups.onDidChangeTabs(({ closed }) => urisOf(closed).forEach((key) => this.closeUnlessShown(key))),
       window.onDidChangeVisibleTextEditors((editors) => editors.filter(isLog).forEach((one) => void this.onShown(one))),
       window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => isLog(textEditor) && this.onScrolled(textEditor)),
-      workspace.onDidChangeTextDocument(({ document: { uri } }) => {
-        if (uri.scheme === SCHEME) editorsOf(uri).forEach((editor) => this.refresh(editor));
+      workspace.onDidChangeTextDocument(({ document: { uri }, contentChanges }) => {
+        const isRewritten = contentChanges.some(({ range }) => range.end.line - range.start.line > 1);
+        if (uri.scheme === SCHEME) editorsOf(uri).forEach((editor) => this.refresh(editor, isRewritten));
       }),
       languages.registerDocumentLinkProvider(
         { scheme: SCHEME },
@@ -57,13 +61,17 @@ export class LogDocuments {
 
   private open(uri: vscode.Uri): LogFile {
     const file: LogFile = new LogFile(this.services, targetIn(uri), {
-      onChange: () => this.changes.fire([{ type: vscode.FileChangeType.Changed, uri }]),
+      onChange: () => this.announce(uri),
       isVisible: () => editorsOf(uri).length > 0,
       isBeingRead: () => this.views.get(file)?.isFollowing === false,
     });
     this.files.set(uri.toString(), file);
     setTimeout(() => this.closeUnlessShown(uri.toString()), UNSHOWN_MS).unref();
     return file;
+  }
+
+  private announce(uri: vscode.Uri): void {
+    this.changes.fire([{ type: vscode.FileChangeType.Changed, uri }]);
   }
 
   // The editor keeps a document for minutes after its last tab has closed.
@@ -83,6 +91,8 @@ export class LogDocuments {
       if (!isFollowing) editor.revealRange(new vscode.Range(crash, 0, crash, 0), vscode.TextEditorRevealType.InCenter);
     }
     file.catchUp();
+    // The editor misses a change that comes while it is opening the file.
+    this.announce(editor.document.uri);
     this.refresh(editor);
   }
 
@@ -91,19 +101,22 @@ export class LogDocuments {
     const view = file && this.views.get(file);
     if (!view) return;
     const topLine = editor.visibleRanges[0]?.start.line ?? 0;
-    const isAtEnd = (editor.visibleRanges.at(-1)?.end.line ?? 0) >= editor.document.lineCount - 2;
     const wasFollowing = view.isFollowing;
-    view.isFollowing = isAtEnd || (wasFollowing && topLine >= view.topLine);
+    view.isFollowing = isAtEnd(editor) || (wasFollowing && topLine >= view.topLine);
     view.topLine = topLine;
     if (view.isFollowing && !wasFollowing) file.catchUp();
     this.painter.paint(editor, file);
   }
 
-  private refresh(editor: vscode.TextEditor): void {
+  private refresh(editor: vscode.TextEditor, isRewritten = false): void {
     const file = this.files.get(editor.document.uri.toString());
     if (!file) return;
     const end = editor.document.lineCount - 1;
-    if (this.views.get(file)?.isFollowing) editor.revealRange(new vscode.Range(end, 0, end, 0));
+    const view = this.views.get(file);
+    // Dropping lines scrolls the editor up, which the user didn't, and can leave the end at the top of the screen.
+    if (view && isRewritten) Object.assign(view, { isFollowing: view.isFollowing || isAtEnd(editor), topLine: 0 });
+    const { InCenter, Default } = vscode.TextEditorRevealType;
+    if (view?.isFollowing) editor.revealRange(new vscode.Range(end, 0, end, 0), isRewritten ? InCenter : Default);
     this.painter.paint(editor, file);
   }
 }
