@@ -9,7 +9,7 @@ import {
   TriggerOpTypes,
 } from '@vue/reactivity';
 
-export { shallowReactive, shallowRef } from '@vue/reactivity';
+export { computed, type ComputedRef, shallowReactive, shallowRef } from '@vue/reactivity';
 
 const SLICE_MS = 10;
 

@@ -4,6 +4,7 @@ import { within } from '../../model/indexes.ts';
 import { POD } from '../../model/kinds.ts';
 import type { Coverage, Model } from '../../model/model.ts';
 import { childrenOf, managersOf, topWorkloadsOf } from '../../model/ownership.ts';
+import { computed, type ComputedRef } from '../../model/reactive.ts';
 import { compareText, type Ref } from '../../model/resource.ts';
 import type { Services } from '../services.ts';
 import { branchRow } from './branch-rows.ts';
@@ -26,15 +27,24 @@ const deployerCoverages = (model: Model, context: string) =>
 export const areDeployersLoaded = (model: Model, context: string): boolean =>
   deployerCoverages(model, context).every(({ coverage }) => coverage !== 'loading');
 
-export function gitOpsRows(services: Services, { name: context }: Cluster, filter: () => Filter): Row[] {
+const unmanagedByCluster = new WeakMap<Cluster, ComputedRef<Ref[]>>();
+
+/** Kept, since it looks at every workload, and the top level is listed again whenever a GitOps object starts failing. */
+function unmanagedIn(model: Model, cluster: Cluster): Ref[] {
+  // Until the GitOps objects are in, everything would seem unmanaged.
+  if (!areDeployersLoaded(model, cluster.name)) return [];
+  const find = () => topWorkloadsOf(model, cluster.name).filter((ref) => managersOf(model, ref).length === 0);
+  const kept = unmanagedByCluster.get(cluster) ?? computed(find);
+  unmanagedByCluster.set(cluster, kept);
+  return kept.value;
+}
+
+export function gitOpsRows(services: Services, cluster: Cluster, filter: () => Filter): Row[] {
+  const context = cluster.name;
   const { model } = services;
   const select = (refs: Ref[]) => failingFirst(services, refs.filter(matcher(services, filter())));
   const inRole = (role: string) => () => select(model.findRefs('role', within(context, role)));
-  // Until the GitOps objects are in, everything would seem unmanaged.
-  const unmanaged = () =>
-    areDeployersLoaded(model, context)
-      ? select(topWorkloadsOf(model, context).filter((ref) => managersOf(model, ref).length === 0))
-      : [];
+  const unmanaged = () => select(unmanagedIn(model, cluster));
   const plainRows = (refs: Ref[]) => inPages(services, refs, (ref) => objectRow(services, ref));
 
   const deployers = inRole('deployer')();
