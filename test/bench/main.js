@@ -35,7 +35,7 @@ const SETTINGS = {
 const AREAS = ['forwards', 'logs', 'shells', 'graph', 'snapshots', 'repo'];
 
 /** A remote editor's host scans every process for open ports, again and again. A desktop's does not. */
-const EDITOR_SETTINGS = { 'remote.autoForwardPorts': false };
+const EDITOR_SETTINGS = { 'remote.autoForwardPorts': false, 'remote.autoForwardPortsSource': 'output' };
 
 const { values: options, positionals: words } = parseArgs({
   allowPositionals: true,

@@ -1,6 +1,6 @@
 // When things appear in the editor's window. The page, the extension host and the benchmark share the machine's clock.
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 120_000;
 
 export const rowIn = (view, pattern) => ({ view, selector: '.monaco-list-row', pattern });
 export const statusBar = (pattern) => ({ selector: '.statusbar-item[id$="syncsleuth.status"]', pattern });
