@@ -45,7 +45,8 @@ async function timeInHost(vscode, file) {
   });
   delays.disable();
   await vscode.commands.executeCommand('syncsleuth.disconnect', { context });
-  const parseMs = await timed(() => JSON.parse(require('node:fs').readFileSync(file, 'utf8')));
+  const text = require('node:fs').readFileSync(file, 'utf8');
+  const parseMs = await timed(() => JSON.parse(text));
   return { openMs, parseMs, stallMs: delays.max / 1e6 };
 }
 
@@ -69,7 +70,7 @@ export async function measure({ editor }) {
         unit: 'ms',
         ours: median('openMs'),
         peer: median('parseMs'),
-        peerName: 'reading it and JSON.parse',
+        peerName: 'JSON.parse',
       },
       { name: `Longest stall while opening ${form}`, unit: 'ms', ours: median('stallMs') },
     );
