@@ -83,3 +83,13 @@ export const sinceCreation = ({ creationTimestamp = '' }: Resource, time = ''): 
 
 /** Stands in while the evidence loads, so that the symptoms above don't show meanwhile. */
 export const pending = (id: string): Fault => ({ id: `${id}#pending`, level: 'early', describe: () => undefined });
+
+/** Never a finding, and explains nothing itself: it only lets the faults of what it waits on travel through its object. */
+export const conduit = (id: string, links: Pick<Fault, 'waitsOn' | 'waitsOnMembers' | 'aside'>): Fault => ({
+  id: `${id}#conduit`,
+  level: 'early',
+  isSymptom: true,
+  isHarmless: true,
+  describe: () => undefined,
+  ...links,
+});

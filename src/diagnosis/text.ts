@@ -66,11 +66,20 @@ export function gist(message: string): string {
 }
 
 /** `headline: the gist of the message`, or the headline alone. */
-export const titled = (headline: string, message: string | undefined): string =>
-  message?.trim() ? `${headline}: ${gist(message)}` : headline;
+export function titled(headline: string, message: string | undefined): string {
+  const clauses = gist(message ?? '').split(': ');
+  const repeated = clauses.findLastIndex((clause) => clause.toLowerCase().endsWith(headline.toLowerCase()));
+  return [headline, ...clauses.slice(repeated + 1)].filter(Boolean).join(': ');
+}
 
 /** `Deployment web`: the row beside a title has the namespace. */
 export const named = ({ kind, name }: Pick<Ref, 'kind' | 'name'>): string => `${kind} ${name}`;
+
+export const nodeLabelOf = ({ spec }: { spec: { nodeName?: string } }): string =>
+  spec.nodeName ? `node ${spec.nodeName}` : 'its node';
+
+export const lasting = (state: string, since: string | undefined): string =>
+  since ? `${state} since ${since}` : state;
 
 /** `a, b and 3 more` */
 export function listed(items: string[], shownCount = 3): string {

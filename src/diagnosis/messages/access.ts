@@ -21,7 +21,7 @@ export const OBSTACLES: [Obstacle, RegExp][] = [
   ],
   [
     'auth',
-    /authentication (required|failed)|authorization failed|unable to authenticate|\bunauthorized\b|403 Forbidden|status code:? 40[13]|\bDENIED\b|access denied|AccessDenied|denied: |no basic auth credentials|invalid credentials|Permission denied \(publickey|could not read Username|InvalidAccessKeyId|SignatureDoesNotMatch/i,
+    /authentication (required|failed)|authorization failed|unable to authenticate|\bunauthorized\b|403 Forbidden|status code:? 40[13]|\bDENIED\b|access denied|AccessDenied|denied: |no basic auth credentials|invalid credentials|Bad credentials|Permission denied \(publickey|could not read Username|InvalidAccessKeyId|SignatureDoesNotMatch/i,
   ],
 ];
 

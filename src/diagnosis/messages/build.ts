@@ -10,6 +10,9 @@ const inSource = (title: string, step: string, message: string, clause?: string)
   field: { type: 'build', message },
 });
 
+/** kustomize's `Namespace.v1.[noGrp]/shop.[noNs]` becomes `Namespace shop`. */
+const objectOf = (id: string): string => id.replace(/^(\w+)\.[^/]+\/(.+)\.[^.]+$/, '$1 $2');
+
 const lastMatch = (pattern: RegExp, text: string) => [...text.matchAll(pattern)].at(-1);
 
 export const BUILD_PATTERNS: Pattern[] = [
@@ -83,6 +86,13 @@ export const BUILD_PATTERNS: Pattern[] = [
       title: `The chart rejects its values: ${gist(text)}`,
       nextSteps: [`Give the value that ${place} asks for.`],
       field: specField('values'),
+    }),
+  ],
+  [
+    /chart requires kubeVersion: (.{1,80}?) which is incompatible with Kubernetes (\S+)/,
+    ([range, version]) => ({
+      title: `The chart needs Kubernetes ${range}, but the cluster runs ${version}`,
+      nextSteps: ['Pin a chart version that supports this cluster, or upgrade the cluster.'],
     }),
   ],
   [
@@ -171,13 +181,13 @@ export const BUILD_PATTERNS: Pattern[] = [
   [
     /may not add resource with an already registered id: ([^\s']+)/,
     ([id], _, message) =>
-      inSource(`${id} is declared twice`, 'Remove one of the two, or include it only once.', message),
+      inSource(`${objectOf(id)} is declared twice`, 'Remove one of the two, or include it only once.', message),
   ],
   [
     /(?:no matches for (?:original )?Id|no resource matches strategic merge patch|failed to find unique target for patch) "?([^\s";]+)/,
     ([id], _, message) =>
       inSource(
-        `A patch targets ${id}, which is not in the build`,
+        `A patch targets ${objectOf(id)}, which is not in the build`,
         "Correct the patch's kind, name and namespace.",
         message,
       ),

@@ -1,5 +1,5 @@
 import { type Client, hostOf, isOutage, OBSTACLES, obstacleStep, obstacleTitle, withoutCredentials } from './access.ts';
-import { MISSING_DATA, type Pattern } from './pattern.ts';
+import { MISSING_DATA, type Pattern, specField } from './pattern.ts';
 import type { FieldAtFault } from '../finding.ts';
 
 /** A repository as one of Flux's sources or an Application reads it. */
@@ -51,6 +51,30 @@ export function fetchPatterns({ url, client, fields }: Repository): Pattern[] {
       () => ({
         title: 'Signature verification failed',
         nextSteps: ['Find out who published this revision. Sign it with a trusted key, or add the new key.'],
+      }),
+    ],
+    [
+      /protected branch|pre-receive hook declined|push declined|not allowed to push/i,
+      () => ({
+        title: `Cannot push: a branch rule of ${host} declines the commit`,
+        nextSteps: ['Push to another branch with spec.git.push.branch, or exempt these credentials from the rule.'],
+      }),
+    ],
+    [
+      /marked as read.only|[Ww]rite access to repository not granted|failed to push[^\n]{0,200}(?:authorization failed|denied)/,
+      () => ({
+        title: `Cannot push: the credentials may not write to ${host}`,
+        nextSteps: [
+          `Give the key or token in ${client.credentials} write access. Flux's deploy key is read-only by default.`,
+        ],
+      }),
+    ],
+    [
+      /unable to determine latest version from provided list|version list argument cannot be empty/,
+      () => ({
+        title: 'No tag of the image matches the policy',
+        nextSteps: ['Compare spec.policy and spec.filterTags with the tags that the ImageRepository found.'],
+        field: specField('policy'),
       }),
     ],
     ...OBSTACLES.map(([obstacle, pattern]): Pattern => [

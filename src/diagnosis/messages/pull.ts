@@ -1,4 +1,5 @@
 import type { Pod } from '../../model/kinds.ts';
+import { nodeLabelOf } from '../text.ts';
 import { isOutage, OBSTACLES, obstacleStep, obstacleTitle } from './access.ts';
 import type { Pattern } from './pattern.ts';
 
@@ -53,7 +54,7 @@ export function pullPatterns(image: string, pod: Pick<Pod, 'context' | 'namespac
     ],
     [
       /no space left on device/,
-      says(`No disk space on the node for image ${name}`, `Free or add disk space on node ${pod.spec.nodeName}.`),
+      says(`No disk space on the node for image ${name}`, `Free or add disk space on ${nodeLabelOf(pod)}.`),
     ],
     [
       /repository does not exist or may require/,

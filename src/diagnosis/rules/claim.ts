@@ -47,13 +47,16 @@ export function claimFaults(model: Model, claim: Claim): Fault[] {
   const fault = faultFrom(model, {
     id,
     from: claim,
-    message: event?.message ?? 'Its PersistentVolume no longer exists',
+    message: event?.message ?? 'its PersistentVolume no longer exists',
     meaning: interpret(PATTERNS, event?.message, claim),
     headline: `Claim ${claim.name} ${isLost ? 'has lost its volume' : 'is not bound'}`,
-    nextStep: "Check the claim against its storage class, and read the provisioner's log.",
+    nextStep: isLost
+      ? 'Restore the PersistentVolume under its old name, or recreate the claim from a backup.'
+      : "Check the claim against its storage class, and read the provisioner's log.",
   });
   const isProvisioning = event?.reason === 'ExternalProvisioning';
-  const since = isProvisioning ? event.firstTime : claim.creationTimestamp;
+  const isEarlier = event && event.firstTime < (claim.creationTimestamp ?? '');
+  const since = isProvisioning || isEarlier ? event.firstTime : claim.creationTimestamp;
   return [
     {
       ...fault,

@@ -5,7 +5,7 @@ import type { Model } from '../../model/model.ts';
 import { eventsOf } from '../../model/events.ts';
 import { byName, type Ref, type Resource } from '../../model/resource.ts';
 import { after, type Description, type Fault, GRACE_MS } from '../fault.ts';
-import { listed, named, quote } from '../text.ts';
+import { listed, named, nodeLabelOf, quote } from '../text.ts';
 
 /** An object whose deletion does not end. A pod's deletionTimestamp already includes its grace period. */
 export function deletionFaults(model: Model, resource: Resource): Fault[] {
@@ -64,7 +64,7 @@ function describeStuck(model: Model, resource: Resource): Description {
 
 function stepFor(resource: Resource): string {
   if (POD.is(resource) && !resource.finalizers?.length) {
-    return `The kubelet on ${resource.spec.nodeName} has not stopped it: look for a hung process or a volume that will not unmount.`;
+    return `The kubelet on ${nodeLabelOf(resource)} has not stopped it: look for a hung process or a volume that will not unmount.`;
   }
   if (NAMESPACE.is(resource)) return 'Deal with the objects or the unavailable API that its conditions name.';
   return "Check that the finalizer's controller runs, and that no admission webhook rejects the update that removes it. Removing it by hand skips the clean-up.";

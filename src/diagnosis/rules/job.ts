@@ -8,10 +8,11 @@ import { type Fault, RECENT_MS } from '../fault.ts';
 import type { Memory } from '../memory.ts';
 import { named, quote, titled } from '../text.ts';
 import { isGone, keptFault } from './kept.ts';
-import { creationFaults } from './workload.ts';
+import { creationFaults, refusalFault } from './workload.ts';
 
 /** A one-off run that no deployer wants and that failed long ago is history more than it is a fault. */
 export const isForgotten = (model: Model, run: Ref, endedAt: string | undefined): boolean =>
+  !!endedAt &&
   !ancestorsOf(model, run).some((ref) => isDeployer(ref) || CRON_JOB.is(ref)) &&
   model.isOlderThan(run.context, endedAt, RECENT_MS.oneOffRun);
 
@@ -58,6 +59,14 @@ export function jobFaults(model: Model, job: Job, memory: Memory): Fault[] {
 
 export const hasLastRunFailed = ({ status }: CronJob): boolean =>
   !status.active?.length && (status.lastScheduleTime ?? '') > (status.lastSuccessfulTime ?? '');
+
+export const hasNeverRun = ({ spec, status }: CronJob): boolean => !spec.suspend && !status.lastScheduleTime;
+
+/** A Job that the API server refuses leaves only an event, and does not count as scheduled. */
+export function firstRunFaults(model: Model, cronJob: CronJob): Fault[] {
+  const refusal = eventsOf(model, cronJob)?.findLast(({ reason }) => reason === 'FailedCreate');
+  return refusal ? [refusalFault(model, cronJob, 'Jobs', refusal.message, refusal.firstTime)] : [];
+}
 
 /** Speaks only when the Job itself is gone, as with failedJobsHistoryLimit: 0. */
 export function cronJobFaults(model: Model, cronJob: CronJob): Fault[] {

@@ -15,8 +15,8 @@ import { claimFaults } from './claim.ts';
 import { controllerFaults, dutyOf } from './controller.ts';
 import { customFaults } from './custom.ts';
 import { deletionFaults } from './deletion.ts';
-import { fluxFaults } from './flux/flux.ts';
-import { cronJobFaults, hasLastRunFailed, jobFaults } from './job.ts';
+import { fluxFaults, isFrozenUnready } from './flux/flux.ts';
+import { cronJobFaults, firstRunFaults, hasLastRunFailed, hasNeverRun, jobFaults } from './job.ts';
 import { nodeFaults } from './node.ts';
 import { isPodSuspect, podFaults } from './pod/pod.ts';
 import { workloadFaults } from './workload.ts';
@@ -31,10 +31,10 @@ export function isSuspect(model: Model, resource: Resource): boolean {
     if (isEvent(resource)) return false;
     if (resource.deletionTimestamp) return true;
     if (REPLICA_SET.is(resource) && (DEPLOYMENT.is(resource.owner) || ROLLOUT.is(resource.owner))) return false;
-    if (CRON_JOB.is(resource)) return hasLastRunFailed(resource);
+    if (CRON_JOB.is(resource)) return hasLastRunFailed(resource) || hasNeverRun(resource);
     if (APPLICATION.is(resource) && (isUnseen(resource) || resource.status.conditions?.some(isTellingCondition)))
       return true;
-    return isUnsettled(model, resource) || !!dutyOf(resource);
+    return isUnsettled(model, resource) || !!dutyOf(resource) || isFrozenUnready(resource);
   } catch {
     return true;
   }
@@ -46,7 +46,7 @@ function applyRules(model: Model, resource: Resource, memory: Memory): Fault[] {
   if (resource.deletionTimestamp) return deletionFaults(model, resource);
   if (CLAIM.is(resource)) return claimFaults(model, resource);
   if (JOB.is(resource)) return jobFaults(model, resource, memory);
-  if (CRON_JOB.is(resource)) return cronJobFaults(model, resource);
+  if (CRON_JOB.is(resource)) return (hasNeverRun(resource) ? firstRunFaults : cronJobFaults)(model, resource);
   if (isWorkloadKind(resource) || REPLICA_SET.is(resource) || ROLLOUT.is(resource)) {
     const own = isUnsettled(model, resource) ? workloadFaults(model, resource, memory) : [];
     return [...own, ...controllerFaults(model, resource)];

@@ -6,7 +6,7 @@ import type { Model } from '../../model/model.ts';
 import { podsOf } from '../../model/ownership.ts';
 import { conditionOf, isTrue, type Resource } from '../../model/resource.ts';
 import { currentReplicaSetOf, isCurrentRevision } from '../../model/revisions.ts';
-import { after, type Fault, GRACE_MS, pending, RECENT_MS } from '../fault.ts';
+import { after, conduit, type Fault, GRACE_MS, pending, RECENT_MS } from '../fault.ts';
 import type { Memory } from '../memory.ts';
 import { APPLY_PATTERNS } from '../messages/apply.ts';
 import { interpret } from '../messages/pattern.ts';
@@ -14,6 +14,7 @@ import { named, quote, titled } from '../text.ts';
 import { isGone, keptFault } from './kept.ts';
 import { isTooYoungToTell } from './pod/readiness.ts';
 import { faultFrom } from './reported.ts';
+import { strayPodsOf } from './strays.ts';
 
 /** A Deployment, StatefulSet, DaemonSet, Rollout or lone ReplicaSet that is not rolled out. */
 export function workloadFaults(model: Model, workload: Resource, memory: Memory): Fault[] {
@@ -29,7 +30,8 @@ export function workloadFaults(model: Model, workload: Resource, memory: Memory)
       (isCurrentRevision(model, remains.pod) &&
         !model.isOlderThan(workload.context, remains.endedAt, RECENT_MS.replacedPod)));
   if (isReplaced) return [keptFault(model, workload, remains, stalled)];
-  return stalled ? [stalled] : [];
+  const strays = strayPodsOf(model, workload);
+  return [...(stalled ? [stalled] : []), ...(strays.length > 0 ? [conduit(workload.key, { waitsOn: strays })] : [])];
 }
 
 function lacksPods(maker: Resource): boolean {
@@ -45,7 +47,6 @@ function lacksPods(maker: Resource): boolean {
 
 /** Pods that the API server refuses leave nothing red to click. Only a ReplicaSet has a condition for that. */
 export function creationFaults(model: Model, workload: Resource): Fault[] {
-  const id = `${workload.key}#create`;
   const maker = currentReplicaSetOf(model, workload) ?? workload;
   const holder = [workload, maker].find((one) => isTrue(one, 'ReplicaFailure'));
   const condition = holder && conditionOf(holder, 'ReplicaFailure');
@@ -53,7 +54,7 @@ export function creationFaults(model: Model, workload: Resource): Fault[] {
   if (!message) {
     if (!lacksPods(maker)) return [];
     const events = eventsOf(model, maker);
-    if (!events) return [pending(id)];
+    if (!events) return [pending(`${workload.key}#create`)];
     const refusal = events.findLast(({ reason }) => reason === 'FailedCreate');
     const isOver = events.some(
       ({ reason, message, lastTime }) =>
@@ -62,25 +63,33 @@ export function creationFaults(model: Model, workload: Resource): Fault[] {
     if (!refusal || isOver) return [];
     [message, since] = [refusal.message, events.find(({ reason }) => reason === 'FailedCreate')?.firstTime];
   }
-  return [
-    faultFrom(model, {
-      id,
-      from: workload,
-      message,
-      meaning: interpret(APPLY_PATTERNS, message, workload),
-      headline: 'Pods cannot be created',
-      nextStep: 'Correct what the message names in the pod template.',
-      since,
-    }),
-  ];
+  return [refusalFault(model, workload, 'Pods', message, since)];
 }
+
+export const refusalFault = (
+  model: Model,
+  workload: Resource,
+  what: 'Pods' | 'Jobs',
+  message: string,
+  since?: string,
+): Fault =>
+  faultFrom(model, {
+    id: `${workload.key}#create`,
+    from: workload,
+    message,
+    meaning: interpret(APPLY_PATTERNS, message, workload),
+    headline: `${what} cannot be created`,
+    nextStep: 'Correct what the message names in the pod template.',
+    since,
+  });
 
 function stallFault(model: Model, workload: Resource, memory: Memory): Fault | undefined {
   const { state, summary, message } = healthOf(model, workload);
   const unavailable = DEPLOYMENT.is(workload) && conditionOf(workload, 'Available');
   const isDown = unavailable && unavailable.status === 'False' && state !== 'suspended';
   if (state !== 'failing' && !isDown) return undefined;
-  const since = memory.specChangedAt(workload) ?? (unavailable ? unavailable.lastTransitionTime : undefined);
+  const since =
+    memory.specChangedAt(workload) ?? ((unavailable && unavailable.lastTransitionTime) || workload.creationTimestamp);
   const level = state === 'failing' ? 'error' : after(model, workload, since, GRACE_MS.verySlow, 'warning');
   if (level === 'early') return undefined;
   if (DEPLOYMENT.is(workload) && podsOf(model, workload).some((pod) => isTooYoungToTell(model, pod))) {
@@ -99,9 +108,11 @@ function stallFault(model: Model, workload: Resource, memory: Memory): Fault | u
       cause: workload,
       evidence,
       nextSteps: [
-        ROLLOUT.is(workload)
-          ? 'Check its AnalysisRuns and its spec, then push a fix or retry the rollout.'
-          : 'No pod that can be seen gives a reason. Open its events.',
+        message?.startsWith('InvalidSpec')
+          ? 'Correct the field that the message names.'
+          : ROLLOUT.is(workload)
+            ? 'Check its AnalysisRuns and its spec, then push a fix or retry the rollout.'
+            : 'No pod that can be seen gives a reason. Open its events.',
       ],
     }),
   };

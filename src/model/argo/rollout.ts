@@ -33,7 +33,7 @@ const STATES: Record<string, HealthState> = { Healthy: 'healthy', Paused: 'suspe
 /** Old controllers wrote a hash as the observed generation, which is never behind. */
 function isObserved({ generation = 0, annotations, status }: Rollout): boolean {
   const workloadGeneration = Number(annotations['rollout.argoproj.io/workload-generation']);
-  const isBehind = Number(status.observedGeneration ?? -1) < generation;
+  const isBehind = Number(status.observedGeneration ?? (status.phase ? generation : -1)) < generation;
   return !isBehind && !(Number(status.workloadObservedGeneration) < workloadGeneration);
 }
 

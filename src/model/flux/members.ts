@@ -24,7 +24,7 @@ export const inventoryOf = ({ status }: FluxObject): Member[] =>
 /** The mark of every Helm hook in a namespace, whichever release it belongs to. */
 export const hooksIn = (namespace: string | undefined): string => `hooks:${namespace}`;
 
-export function fluxMarks({ labels, annotations, namespace }: Resource): string[] {
+export function fluxMarks({ labels, annotations, namespace, owner }: Resource): string[] {
   const marks = Object.values(LABEL_PREFIXES)
     .filter((prefix) => labels[`${prefix}/name`])
     .map((prefix) => `${prefix}:${labels[`${prefix}/namespace`]}/${labels[`${prefix}/name`]}`);
@@ -32,6 +32,10 @@ export function fluxMarks({ labels, annotations, namespace }: Resource): string[
   const release = labels['app.kubernetes.io/instance'] ?? labels.release;
   if (annotations['helm.sh/hook'] && release) marks.push(`hook:${namespace}/${release}`);
   if (annotations['helm.sh/hook']) marks.push(...marks.map((mark) => `hook:${mark}`), hooksIn(namespace));
+  // Helm's own mark, for what was installed before Flux took the release over. A ReplicaSet inherits it.
+  const installer = annotations['meta.helm.sh/release-name'];
+  if (installer && !owner && !labels[`${HELM_GROUP}/name`])
+    marks.push(`release:${annotations['meta.helm.sh/release-namespace'] ?? namespace}/${installer}`);
   return marks;
 }
 
@@ -42,5 +46,6 @@ export function answersTo(resource: FluxObject): string[] {
   const marks = status.inventory && isTrue(resource, 'Ready') ? [] : [own];
   if (kind !== 'HelmRelease') return marks;
   const release = spec.releaseName ?? (spec.targetNamespace ? `${spec.targetNamespace}-${name}` : name);
-  return [...marks, `hook:${own}`, `hook:${spec.targetNamespace ?? namespace}/${release}`];
+  const address = `${spec.targetNamespace ?? namespace}/${release}`;
+  return [...marks, ...(marks.length > 0 ? [`release:${address}`] : []), `hook:${own}`, `hook:${address}`];
 }

@@ -23,7 +23,7 @@ const OUTCOME_REASONS = /^(HealthCheck|Install|Upgrade|Test|Rollback|Uninstall)/
 /** The failed Ready condition, also while a retry hides it behind Unknown. */
 export function failureOf(resource: FluxObject): Condition | undefined {
   const ready = conditionOf(resource, 'Ready');
-  if (ready?.status === 'False') return ready;
+  if (ready?.status === 'False' && ready.reason !== 'Progressing') return ready;
   const { lastFailure, conditions } = resource.status;
   return lastFailure ?? conditions?.find(({ type, status }) => status === 'True' && SOURCE_FAILURES.includes(type));
 }

@@ -2,8 +2,15 @@ import type { Pod } from '../kinds.ts';
 import type { Model } from '../model.ts';
 import { nodeOf } from '../ownership.ts';
 import { failingContainerOf, podColumns } from '../pod-status.ts';
-import { conditionOf, isTrue } from '../resource.ts';
+import { conditionOf } from '../resource.ts';
 import type { Health } from './health.ts';
+
+/** Where the Ready condition was left out, the containers speak for a running pod. */
+export function isPodReady(pod: Pod): boolean {
+  const ready = conditionOf(pod, 'Ready');
+  if (ready) return ready.status === 'True';
+  return pod.status.phase === 'Running' && (pod.status.containerStatuses ?? []).every((status) => status.ready);
+}
 
 export function podHealth(model: Model, pod: Pod): Health {
   const summary = podColumns(pod).status;
@@ -15,7 +22,7 @@ export function podHealth(model: Model, pod: Pod): Health {
     return { state: 'failing', summary: `${summary}, node not ready`, message: nodeReady.message };
   }
   if (pod.deletionTimestamp) return { state: 'progressing', summary };
-  if (isTrue(pod, 'Ready')) return { state: 'healthy', summary };
+  if (isPodReady(pod)) return { state: 'healthy', summary };
 
   const container = failingContainerOf(pod);
   if (container || pod.status.phase === 'Failed') {

@@ -28,10 +28,15 @@ export function workloadHealth(resource: Resource): Health | undefined {
   return undefined;
 }
 
+/** A controller's first status has the generation in it, so a status without one was written by something else. */
+const isObserved = ({ generation = 0, status }: Resource): boolean =>
+  status.observedGeneration === undefined
+    ? generation === 0 || Object.values(status).some(Boolean)
+    : Number(status.observedGeneration) >= generation;
+
 function rollout(workload: Resource, ready = 0, wanted: number, isUpdated: boolean, available = ready): Health {
   const count = `${ready}/${wanted} ready`;
-  const isObserved = Number(workload.status.observedGeneration ?? 0) >= (workload.generation ?? 0);
-  if (!isObserved || !isUpdated) return { state: 'progressing', summary: `${count}, rolling out` };
+  if (!isObserved(workload) || !isUpdated) return { state: 'progressing', summary: `${count}, rolling out` };
   return { state: available >= wanted ? 'healthy' : 'progressing', summary: count };
 }
 
@@ -44,8 +49,7 @@ function deploymentHealth(deployment: Deployment): Health {
   if (deployment.spec.paused) return { state: 'suspended', summary: `${count}, paused` };
 
   const progressing = conditionOf(deployment, 'Progressing');
-  const isObserved = deployment.status.observedGeneration === deployment.generation;
-  if (isObserved && progressing?.reason === 'ProgressDeadlineExceeded') {
+  if (isObserved(deployment) && progressing?.reason === 'ProgressDeadlineExceeded') {
     return { state: 'failing', summary: `${count}, rollout failing`, message: progressing.message };
   }
   return health;

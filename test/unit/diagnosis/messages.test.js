@@ -40,11 +40,11 @@ describe('messages', () => {
     ],
     [
       build('no matches for Id Deployment.v1.apps/web.[noNs]; failed to find unique target'),
-      'A patch targets Deployment.v1.apps/web.[noNs], which is not in the build',
+      'A patch targets Deployment web, which is not in the build',
     ],
     [
       build('may not add resource with an already registered id: Service.v1.[noGrp]/web.shop'),
-      'Service.v1.[noGrp]/web.shop is declared twice',
+      'Service web is declared twice',
     ],
     [
       upgrade(
@@ -76,10 +76,7 @@ describe('messages', () => {
       upgrade('Kubernetes cluster unreachable: dial tcp 10.0.0.1:6443: i/o timeout'),
       'The cluster that it deploys to is unreachable',
     ],
-    [
-      upgrade('chart requires kubeVersion: >=1.40.0 which is incompatible with Kubernetes v1.34.3'),
-      'Helm upgrade failed: chart requires kubeVersion: >=1.40.0 which is incompatible with Kubernetes v1.34.3',
-    ],
+    [upgrade('library charts are not installable'), 'Helm upgrade failed: library charts are not installable'],
     [
       upgrade('pre-upgrade hooks failed: 1 error occurred:\n\t* timed out waiting for the condition\n'),
       'Helm pre-upgrade hook failed: timed out waiting for the condition',

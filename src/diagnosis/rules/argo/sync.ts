@@ -38,14 +38,15 @@ export function syncFault(model: Model, application: Application, memory: Memory
     nextStep: remoteStep(model, application) ?? 'Correct what the message names, then sync again.',
     amend: (description) => ({ remedies, evidence: meaning ? description.evidence : evidence }),
   });
-  if (meaning || refused || !failed) return fault;
+  const isVague = !failed && /^$|completed unsuccessfully[^:]*$/.test(summary ?? '');
+  if (meaning || refused || !(failed || isVague)) return fault;
 
   // Everything was applied, and a hook or an object of an earlier wave then failed.
   const context = memberContextOf(model, application);
   const waitsOn =
     context === undefined ? [] : results.map(({ group = '', ...rest }) => refOf({ ...rest, group, context }));
   for (const ref of waitsOn) model.needKind(ref);
-  const symptom = { ...fault, isSymptom: true, waitsOn, aside: { evidence, remedies } };
+  const symptom = { ...fault, isSymptom: true, waitsOn, waitsOnMembers: isVague, aside: { evidence, remedies } };
   const remains = memory.of(application);
   const isOfThisSync = remains && remains.endedAt >= (application.status.operationState?.startedAt ?? '');
   return isOfThisSync && isGone(model, remains.pod) ? keptFault(model, application, remains, symptom) : symptom;

@@ -55,7 +55,13 @@ export function awaitedFault(model: Model, object: FluxObject, ref: Ref, error: 
   const isSuspended = !!other && !!adapterFor(other)?.isSuspended(other);
   return {
     id: `${keyOf(ref)}#awaited`,
-    level: after(model, object, since, isSuspended ? GRACE_MS.missing : GRACE_MS.slow, 'warning'),
+    level: after(
+      model,
+      object,
+      since ?? object.creationTimestamp,
+      isSuspended ? GRACE_MS.missing : GRACE_MS.slow,
+      'warning',
+    ),
     isSymptom: true,
     aside: { evidence },
     describe: () => ({

@@ -4,7 +4,7 @@ import type { FluxObject } from '../../../model/flux/types.ts';
 import { isDeployer } from '../../../model/gitops.ts';
 import type { Model } from '../../../model/model.ts';
 import { type Condition, conditionOf, isTrue } from '../../../model/resource.ts';
-import { after, type Fault, GRACE_MS, sinceCreation } from '../../fault.ts';
+import { after, conduit, type Fault, GRACE_MS, sinceCreation } from '../../fault.ts';
 import type { Memory } from '../../memory.ts';
 import { named, quote, titled } from '../../text.ts';
 import { controllerNameFor } from '../controller.ts';
@@ -16,8 +16,8 @@ import { ownFault, reconcileRemedy } from './own.ts';
 import { isWaitingForSource, sourceWaitFaults } from './sources.ts';
 
 export function fluxFaults(model: Model, object: FluxObject, memory: Memory): Fault[] {
-  // A suspended object keeps the conditions of its last run.
-  if (isSuspended(object) || isStatic(object)) return [];
+  if (isSuspended(object)) return suspendedFaults(object);
+  if (isStatic(object)) return [];
   const error = errorOf(object) ?? retriedErrorOf(model, object);
   if (!error) return isUnobserved(object) ? unobservedFaults(model, object, memory) : progressFaults(model, object);
   if (error.reason === 'DependencyNotReady' && isDeployer(object)) return dependencyFaults(model, object, error);
@@ -33,6 +33,17 @@ export function fluxFaults(model: Model, object: FluxObject, memory: Memory): Fa
   return [
     isReleaseFailure(object, error) ? releaseFault(model, object, error, memory) : ownFault(model, object, error),
   ];
+}
+
+/** It was suspended before it became ready, so whatever waits for it goes on waiting. */
+export const isFrozenUnready = (object: FluxObject): boolean =>
+  isDeployer(object) && isSuspended(object) && !!conditionOf(object, 'Ready') && !isTrue(object, 'Ready');
+
+/** A suspended object keeps the conditions of its last run. They are no finding, but a failing member is still their cause. */
+function suspendedFaults(object: FluxObject): Fault[] {
+  if (!isFrozenUnready(object)) return [];
+  const nextSteps = [`${named(object)} is suspended: it takes no fix, and stays not ready, until it is resumed.`];
+  return [conduit(object.key, { waitsOnMembers: true, aside: { nextSteps } })];
 }
 
 /** For an object first seen in the middle of a retry, the error is left only in its events. */
@@ -74,7 +85,10 @@ function progressFaults(model: Model, object: FluxObject): Fault[] {
       describe: () => ({
         title: titled(`${named(object)} does not finish reconciling`, ready?.message),
         cause: object,
-        evidence: [...quote(object, ready?.message ?? 'No Ready condition'), ...unsettledMembersOf(model, object)],
+        evidence: [
+          ...quote(object, ready ? (ready.message ?? `Ready is ${ready.status}`) : 'No Ready condition'),
+          ...unsettledMembersOf(model, object),
+        ],
         nextSteps: [`Open its events, and check that ${controllerNameFor(object)} is working.`],
       }),
     },

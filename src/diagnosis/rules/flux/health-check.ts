@@ -69,6 +69,7 @@ export function healthCheckFault(model: Model, deployer: FluxObject, { message =
       });
       const absent = waitsOn.find((ref) => model.isMissing(ref));
       const unwell = states.filter(({ health }) => health && health.state !== 'healthy');
+      const suspended = unwell.find(({ health }) => health?.state === 'suspended')?.ref;
       const hasRecovered =
         states.length === objects.length &&
         states.length > 0 &&
@@ -93,7 +94,9 @@ export function healthCheckFault(model: Model, deployer: FluxObject, { message =
               ? 'Correct spec.healthChecks, or find out what deleted it.'
               : hasRecovered
                 ? 'Reconcile to clear it. If it is always this slow, raise spec.timeout.'
-                : 'Open the objects named. If they are only slow, raise spec.timeout.'),
+                : suspended
+                  ? `${named(suspended)} is suspended or paused. Resume it, or stop waiting for it.`
+                  : 'Open the objects named. If they are only slow, raise spec.timeout.'),
         ],
         remedies: [reconcileRemedy(deployer)],
       };

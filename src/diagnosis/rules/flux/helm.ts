@@ -17,7 +17,9 @@ import { namedIn, resolve } from './health-check.ts';
 import { meaningFor, ownFault, reconcileRemedy } from './own.ts';
 
 const GAVE_UP =
-  /deadline exceeded|timed out waiting|timeout waiting|not ready|stalled resources|retries exhausted|after \d+ attempt|[Rr]ollback to|uninstall/;
+  /deadline exceeded|timed out|timeout waiting|not ready|stalled resources|retries exhausted|after \d+ attempt|[Rr]ollback to|uninstall/;
+/** Says that it failed, and no more. */
+const NO_REASON = /^((Helm )?\w+ failed[^:]*)?$/;
 const HOOK_FAILED = /((?:pre|post)-(?:install|upgrade|rollback|delete))|\b(test)(?: hook| failed)|\bhooks? failed/;
 /** A fault that ended longer than this before the release failed is another story. */
 const RELATED_MS = 10 * 60_000;
@@ -52,7 +54,7 @@ export function releaseFault(model: Model, release: FluxObject, error: Condition
   };
 
   const hook = HOOK_FAILED.exec(message);
-  if (meaningFor(model, release, message) || !(hook || GAVE_UP.test(message))) {
+  if (meaningFor(model, release, message) || !(hook || GAVE_UP.test(message) || NO_REASON.test(message))) {
     const fault = ownFault(model, release, error);
     const describe = () => {
       const description = fault.describe();
@@ -124,7 +126,7 @@ function describeUnexplained(
   const workloads = membersOf(model, release).flatMap((member) => (isWorkloadKind(member) && model.get(member)) || []);
   const isWellNow =
     workloads.length > 0 && workloads.every((workload) => healthOf(model, workload).state === 'healthy');
-  let title = `Helm ${action} timed out`;
+  let title = `Helm ${action} ${NO_REASON.test(error.message ?? '') ? 'failed' : 'timed out'}`;
   let step =
     'Find the object that did not become ready. If it is only slow, raise spec.timeout. A message about a rate limiter means no more than the timeout.';
   if (hook) {

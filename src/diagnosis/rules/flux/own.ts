@@ -89,13 +89,16 @@ export const reconcileRemedy = (target: Ref): Remedy => ({
 });
 
 export function meaningFor(model: Model, object: FluxObject, message: string | undefined): Meaning | undefined {
-  if (isDeployer(object)) return atDestination(model, object, interpret(DEPLOYER_PATTERNS, message, object));
+  // A FluxInstance is the one deployer that fetches for itself.
+  const distribution = object.kind === 'FluxInstance' ? /oci:\/\/[^\s"']+/.exec(message ?? '')?.[0] : undefined;
+  if (isDeployer(object) && !distribution)
+    return atDestination(model, object, interpret(DEPLOYER_PATTERNS, message, object));
   // A HelmChart or an image automation reaches its server through a source.
   const [sourceRef] = object.spec.url ? [] : sourcesOf(object);
   const holder: FluxObject = (sourceRef && model.get(sourceRef)) ?? object;
   const { url, endpoint, image, secretRef } = holder.spec;
   const patterns = fetchPatterns({
-    url: url ?? endpoint ?? image ?? '',
+    url: url ?? endpoint ?? image ?? distribution ?? '',
     client: {
       name: controllerNameFor(object),
       trust:
@@ -113,12 +116,16 @@ export function meaningFor(model: Model, object: FluxObject, message: string | u
 }
 
 export function ownFault(model: Model, object: FluxObject, { reason, message }: Condition): Fault {
+  const isAboutInputs = /compute inputs|input ?provider/i.test(message ?? '');
+  const meaning = meaningFor(model, object, message);
   const fault = faultFrom(model, {
     id: `${object.key}#reconcile`,
     from: object,
     message: message || reason,
-    meaning: meaningFor(model, object, message),
-    headline: HEADLINES[reason ?? ''] ?? `${named(object)} fails${reason && message ? ` (${reason})` : ''}`,
+    meaning,
+    headline:
+      (isDeployer(object) && !isAboutInputs ? HEADLINES[reason ?? ''] : undefined) ??
+      `${named(object)} fails${reason && message ? ` (${reason})` : ''}`,
     nextStep: `Correct what the message names. The log of ${controllerNameFor(object)} may say more.`,
     amend: ({ field, nextSteps }) => ({
       field: field ?? (reason === 'BuildFailed' && message ? { type: 'build', message } : undefined),
@@ -132,6 +139,7 @@ export function ownFault(model: Model, object: FluxObject, { reason, message }: 
     }),
   });
   // A chart can't be found in the index of a repository that can't be fetched.
-  const sources = isDeployer(object) ? [] : sourcesOf(object);
+  const mayBeSourcesFault = !isDeployer(object) || isAboutInputs || (reason === 'ArtifactFailed' && !meaning);
+  const sources = mayBeSourcesFault ? sourcesOf(object) : [];
   return sources.length === 0 ? fault : { ...fault, isSymptom: true, waitsOn: [...(fault.waitsOn ?? []), ...sources] };
 }

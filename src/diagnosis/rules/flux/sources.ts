@@ -1,7 +1,7 @@
 import { sourcesOf } from '../../../model/flux/references.ts';
-import type { FluxObject } from '../../../model/flux/types.ts';
+import { type FluxObject, SOURCE_GROUP } from '../../../model/flux/types.ts';
 import type { Model } from '../../../model/model.ts';
-import type { Condition } from '../../../model/resource.ts';
+import type { Condition, Ref } from '../../../model/resource.ts';
 import type { Fault } from '../../fault.ts';
 import { awaitedFault } from './dependencies.ts';
 import { ownFault } from './own.ts';
@@ -14,7 +14,7 @@ export const isWaitingForSource = ({ reason = '', message = '' }: Condition): bo
     !/path not found/.test(message));
 
 export function sourceWaitFaults(model: Model, object: FluxObject, error: Condition): Fault[] {
-  const sources = sourcesOf(object);
+  const sources = chartIn(model, object, error) ?? sourcesOf(object);
   const path = object.spec.chartRef
     ? ['chartRef']
     : object.kind === 'HelmRelease'
@@ -24,4 +24,11 @@ export function sourceWaitFaults(model: Model, object: FluxObject, error: Condit
   return source
     ? [{ ...awaitedFault(model, object, source, error, path), waitsOn: sources }]
     : [ownFault(model, object, error)];
+}
+
+/** Without `status.helmChart`, only the message names the HelmChart that a release waits for. */
+function chartIn(model: Model, { context }: FluxObject, { message = '' }: Condition): Ref[] | undefined {
+  const [, namespace, name] = /HelmChart '([^'/]+)\/([^']+)'/.exec(message) ?? [];
+  const chart = name && model.placed({ context, group: SOURCE_GROUP, kind: 'HelmChart', namespace, name });
+  return chart ? [chart] : undefined;
 }

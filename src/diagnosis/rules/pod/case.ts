@@ -3,6 +3,8 @@ import { type Container, CRON_JOB, JOB, type Pod } from '../../../model/kinds.ts
 import type { Model } from '../../../model/model.ts';
 import { ownersOf, workloadOf } from '../../../model/ownership.ts';
 import { conditionOf, keyOf, type Ref } from '../../../model/resource.ts';
+import { nodeLabelOf } from '../../text.ts';
+import { adopterOf } from '../strays.ts';
 
 /** A pod under examination. */
 export class PodCase {
@@ -14,7 +16,7 @@ export class PodCase {
     readonly model: Model,
     readonly pod: Pod,
   ) {
-    const workload = workloadOf(model, pod) ?? pod;
+    const workload = adopterOf(model, pod) ?? workloadOf(model, pod) ?? pod;
     this.workload = model.placed(workload) ? workload : pod;
     // Each run of a CronJob is a new Job, with the same fault.
     const cronJob = JOB.is(pod.owner) && ownersOf(model, pod).find(CRON_JOB.is);
@@ -39,12 +41,22 @@ export class PodCase {
 
   /** `Container app`, or `Init container setup`. */
   label(name: string): string {
-    return `${this.pod.spec.initContainers?.some((init) => init.name === name) ? 'Init container' : 'Container'} ${name}`;
+    const inits = this.pod.spec.initContainers ?? this.pod.status.initContainerStatuses;
+    return `${inits?.some((init) => init.name === name) ? 'Init container' : 'Container'} ${name}`;
+  }
+
+  /** `node worker-1` */
+  get node(): string {
+    return nodeLabelOf(this.pod);
   }
 
   get scheduledAt(): string | undefined {
     const { pod } = this;
-    return conditionOf(pod, 'PodScheduled')?.lastTransitionTime ?? pod.status.startTime ?? pod.creationTimestamp;
+    const time = conditionOf(pod, 'PodScheduled')?.lastTransitionTime ?? pod.status.startTime;
+    if (time) return time;
+    // A kubelet dates what it writes. Where the dates were left out, a warning is not waited out.
+    const isUndatedTrouble = pod.status.containerStatuses && this.events()?.some(({ type }) => type === 'Warning');
+    return isUndatedTrouble ? undefined : pod.creationTimestamp;
   }
 
   isOlderThan(time: string | undefined, ageMs: number): boolean {

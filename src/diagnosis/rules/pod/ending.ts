@@ -89,7 +89,7 @@ function outOfMemory(subject: PodCase, name: string, ending: Ending | undefined)
     nextSteps: [
       limit
         ? `Raise the memory limit from ${limit}, or make the program use less. Its log will not say why it stopped.`
-        : `It has no memory limit, so node ${subject.pod.spec.nodeName} itself ran out. Request the memory that it needs.`,
+        : `It has no memory limit, so ${subject.node} itself ran out. Request the memory that it needs.`,
     ],
     path: limit ? ['resources', 'limits', 'memory'] : ['resources'],
   };

@@ -1,4 +1,5 @@
 import { isNodeDown } from '../../../model/health/node.ts';
+import { isPodReady } from '../../../model/health/pod.ts';
 import { type ContainerStatus, JOB, NODE_SHELL_LABEL, type Pod, STATEFUL_SET } from '../../../model/kinds.ts';
 import type { Model } from '../../../model/model.ts';
 import { nodeOf } from '../../../model/ownership.ts';
@@ -23,7 +24,9 @@ export function isPodSuspect(pod: Pod): boolean {
   if (NODE_SHELL_LABEL in pod.labels) return false;
   if (pod.deletionTimestamp) return true;
   if (pod.status.phase === 'Succeeded') return false;
-  return !isTrue(pod, 'Ready') || containerStatusesOf(pod).some(({ lastState }) => lastState?.terminated);
+  return (
+    !isPodReady(pod) || containerStatusesOf(pod).some(({ state, lastState }) => lastState?.terminated ?? state?.waiting)
+  );
 }
 
 export function podFaults(model: Model, pod: Pod): Fault[] {
@@ -56,7 +59,7 @@ function liveFaults(subject: PodCase): Fault[] {
   if (wasEndedByKubelet(pod)) return endedPodFault(subject);
   if (!pod.spec.nodeName && !isFinished(pod) && containerStatusesOf(pod).length === 0) return schedulingFault(subject);
   const faults = containerStatusesOf(pod).flatMap((status) => containerFault(subject, status) ?? []);
-  if (isTrue(pod, 'Ready') || faults.some((fault) => !fault.isHarmless)) return faults;
+  if (isPodReady(pod) || faults.some((fault) => !fault.isHarmless)) return faults;
   if (isFinished(pod)) return endedPodFault(subject);
   const hasStarted = pod.status.phase === 'Running' && !containerStatusesOf(pod).some(({ state }) => state?.waiting);
   return [...faults, ...(hasStarted ? unreadyFault(subject) : stuckStartingFault(subject))];

@@ -1,8 +1,8 @@
-import { NODE, type Node } from '../../../model/kinds.ts';
+import { CLAIM, NODE, type Node } from '../../../model/kinds.ts';
 import { volumeClaimsOf } from '../../../model/pod-status.ts';
-import { conditionOf, keyOf, type Ref } from '../../../model/resource.ts';
+import { type Condition, conditionOf, keyOf, type Ref, refOf } from '../../../model/resource.ts';
 import { after, type Description, type Fault, GRACE_MS } from '../../fault.ts';
-import { listed, quote, titled } from '../../text.ts';
+import { lasting, listed, quote, titled } from '../../text.ts';
 import type { PodCase } from './case.ts';
 import { hasRoomWhenEmpty, isSelectedBy, untoleratedTaintsOf } from './placement.ts';
 
@@ -69,7 +69,7 @@ const NEAREST_FIRST: Obstacle[] = [
 
 export function schedulingFault(subject: PodCase): Fault[] {
   const { model, pod } = subject;
-  const condition = conditionOf(pod, 'PodScheduled');
+  const condition = conditionOf(pod, 'PodScheduled') ?? refusalIn(subject);
   const id = subject.id('scheduling');
   const claims = volumeClaimsOf(pod);
   if (condition?.status !== 'False' || condition.reason === 'SchedulingGated') {
@@ -80,9 +80,10 @@ export function schedulingFault(subject: PodCase): Fault[] {
   }
 
   const message = condition.message ?? '';
-  const absent = claims.find(({ name }) => message.includes(`persistentvolumeclaim "${name}" not found`));
+  const absentName = /persistentvolumeclaim "([^"]+)" not found/.exec(message)?.[1];
+  const absent = absentName ? { ...refOf(pod), kind: CLAIM.kind, name: absentName } : undefined;
   const waitsOn = [...claims, ...unwellNodesFor(subject, message)];
-  let level = after(model, pod, condition.lastTransitionTime ?? pod.creationTimestamp, GRACE_MS.scheduling);
+  let level = after(model, pod, condition.lastTransitionTime, GRACE_MS.scheduling);
   if (level !== 'early' && isRoomComing(subject)) level = after(model, pod, pod.creationTimestamp, GRACE_MS.verySlow);
   return [
     {
@@ -94,6 +95,15 @@ export function schedulingFault(subject: PodCase): Fault[] {
       describe: () => describeUnschedulable(subject, message, absent),
     },
   ];
+}
+
+/** What the scheduler's events say of a pod whose conditions were left out. */
+function refusalIn(subject: PodCase): Condition | undefined {
+  if (!subject.isOlderThan(subject.pod.creationTimestamp, GRACE_MS.podStart)) return undefined;
+  const event = subject.events()?.findLast(({ reason }) => reason === 'FailedScheduling');
+  return (
+    event && { type: 'PodScheduled', status: 'False', message: event.message, lastTransitionTime: event.firstTime }
+  );
 }
 
 const withoutPreemption = (message: string): string =>
@@ -175,7 +185,7 @@ function describeUntried({ pod, workload }: PodCase): Description {
         ? `Held by scheduling gate ${listed(gates)}`
         : `Scheduler ${scheduler} has not looked at the pod`,
     cause: workload,
-    evidence: quote(pod, conditionOf(pod, 'PodScheduled')?.message ?? `Pending since ${pod.creationTimestamp}`),
+    evidence: quote(pod, conditionOf(pod, 'PodScheduled')?.message ?? lasting('Pending', pod.creationTimestamp)),
     nextSteps: [
       gates.length > 0
         ? 'Check the controller that lifts the gate.'

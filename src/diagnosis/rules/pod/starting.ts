@@ -7,7 +7,7 @@ import { isTrue, keyOf, type Ref, refOf } from '../../../model/resource.ts';
 import { after, type Fault, GRACE_MS, pending } from '../../fault.ts';
 import { interpret } from '../../messages/pattern.ts';
 import { VOLUME_PATTERNS } from '../../messages/setup.ts';
-import { quote, titled } from '../../text.ts';
+import { lasting, quote, titled } from '../../text.ts';
 import { networkAgentsOn } from '../node.ts';
 import { faultFrom } from '../reported.ts';
 import type { PodCase } from './case.ts';
@@ -26,7 +26,7 @@ export function stuckStartingFault(subject: PodCase): Fault[] {
   const init = pod.status.initContainerStatuses?.find(
     ({ name, state, started }) => state?.running && !(started && subject.container(name)?.restartPolicy === 'Always'),
   );
-  if (init) return slowInitFault(subject, init.name, init.state?.running?.startedAt);
+  if (init) return slowInitFault(subject, init.name, init.state?.running?.startedAt ?? subject.scheduledAt);
   if (!subject.isOlderThan(subject.scheduledAt, GRACE_MS.podStart)) return [];
   const events = subject.events();
   if (!events) return [pending(subject.id('start'))];
@@ -93,16 +93,16 @@ function sandboxFault(subject: PodCase, event: KubeEvent): Fault {
     waitsOn: agents,
     describe: () => ({
       title: isOutOfAddresses
-        ? `No IP address left for pods on node ${node.name}`
-        : titled(isNetwork ? `Pod network fails on node ${node.name}` : 'Pod sandbox cannot be created', message),
+        ? `No IP address left for pods on ${subject.node}`
+        : titled(isNetwork ? `Pod network fails on ${subject.node}` : 'Pod sandbox cannot be created', message),
       cause: isNetwork && model.placed(node) ? node : subject.workload,
       evidence: quote(pod, message),
       nextSteps: [
         isOutOfAddresses
-          ? `Free or add addresses in the node's range or subnet, and look at the CNI pod on ${node.name}. The workload is not at fault.`
+          ? `Free or add addresses in the node's range or subnet, and look at the CNI pod on ${subject.node}. The workload is not at fault.`
           : isNetwork
-            ? `Look at the CNI pod on ${node.name}. The workload is not at fault.`
-            : `Check the pod's runtimeClassName and sysctls, then the container runtime on ${node.name}.`,
+            ? `Look at the CNI pod on ${subject.node}. The workload is not at fault.`
+            : `Check the pod's runtimeClassName and sysctls, then the container runtime on ${subject.node}.`,
       ],
     }),
   };
@@ -122,11 +122,8 @@ function slowStartFault(subject: PodCase, events: KubeEvent[]): Fault[] {
       describe: () => ({
         title: isPulling ? 'An image pull does not finish' : titled(`Pod is stuck in ${status}`, warning?.message),
         cause: subject.workload,
-        evidence: quote(
-          pod,
-          (isPulling ? last : (warning ?? last))?.message ?? `${status} since ${subject.scheduledAt}`,
-        ),
-        nextSteps: [`Open the pod's events, then check the kubelet and the container runtime on ${pod.spec.nodeName}.`],
+        evidence: quote(pod, (isPulling ? last : (warning ?? last))?.message ?? lasting(status, subject.scheduledAt)),
+        nextSteps: [`Open the pod's events, then check the kubelet and the container runtime on ${subject.node}.`],
       }),
     },
   ];
@@ -136,7 +133,7 @@ function slowStartFault(subject: PodCase, events: KubeEvent[]): Fault[] {
 function slowInitFault(subject: PodCase, name: string, startedAt: string | undefined): Fault[] {
   const { model, pod } = subject;
   if (!subject.isOlderThan(startedAt, GRACE_MS.podSetup)) return [];
-  const text = `${subject.label(name)} has been running since ${startedAt}`;
+  const text = lasting(`${subject.label(name)} has been running`, startedAt);
   return [
     {
       id: subject.id(`run:${name}`),
