@@ -33,6 +33,15 @@ describe('diagnosis across kinds', () => {
     });
   });
 
+  it('lets a deployer that is merely progressing give way to a failing member, and hands on its dependants', () => {
+    const web = given.unpullable('web', 'ghcr.io/acme/web:2');
+    const apps = kustomization('apps', { ready: 'Unknown', message: 'Running health checks', objects: [web[0]] });
+    new World([web, apps, dependant('jobs', ['apps'])]).only({
+      title: 'Image web:2 not found',
+      affects: ['Kustomization apps', 'Kustomization jobs', 'Pod web-a-0'],
+    });
+  });
+
   it('finds an evicted pod until it is replaced', () => {
     const evicted = {
       main: { state: given.ended(137, { seconds: 1 }) },

@@ -1,5 +1,5 @@
 import { eventsOf } from '../../../model/events.ts';
-import { errorOf, isCheckingHealth, isStatic, isSuspended, isUnobserved } from '../../../model/flux/status.ts';
+import { errorOf, isStatic, isSuspended, isUnobserved } from '../../../model/flux/status.ts';
 import type { FluxObject } from '../../../model/flux/types.ts';
 import { isDeployer } from '../../../model/gitops.ts';
 import type { Model } from '../../../model/model.ts';
@@ -73,7 +73,7 @@ const durationMs = (text = ''): number =>
 function progressFaults(model: Model, object: FluxObject): Fault[] {
   const ready = conditionOf(object, 'Ready');
   if (ready?.status === 'True') return [];
-  const waitsOnMembers = isCheckingHealth(object) || object.spec.wait || object.kind === 'HelmRelease';
+  const waitsOnMembers = isDeployer(object);
   const since = sinceCreation(object, ready?.lastTransitionTime);
   if (waitsOnMembers && model.isOlderThan(object.context, since, GRACE_MS.podStart)) needMembers(model, object);
   return [
