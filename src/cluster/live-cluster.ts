@@ -13,7 +13,7 @@ import { LogTails } from './log-tails.ts';
 import { Namespaces } from './namespaces.ts';
 import { statusOf } from './status.ts';
 
-export const MAX_OBJECTS = 250_000;
+export const MAX_OBJECTS = 100_000;
 /** How long clean-up on the server, such as deleting a node shell's pod, may hold up a disconnect. */
 const CLOSE_DEADLINE_MS = 3000;
 

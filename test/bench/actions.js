@@ -1,17 +1,10 @@
 // Waits and actions in the editor, beside the kubectl commands that they replace.
 import { deployment, targetOf } from '../rig/fixtures/index.js';
+import { median, repeat, timed } from './tools/figures.js';
 
 const ROUNDS = 7;
 
-async function medianMs(work) {
-  const times = [];
-  for (let round = 0; round < ROUNDS; round++) {
-    const start = performance.now();
-    await work();
-    times.push(performance.now() - start);
-  }
-  return times.sort((a, b) => a - b)[ROUNDS >> 1];
-}
+const medianMs = async (work) => median(await repeat(ROUNDS, () => timed(work)));
 
 export async function measure({ cluster, editor }) {
   const namespace = await cluster.newNamespace('bench-actions');

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { VSIX } from '../../scripts/paths.js';
-import { sharedCluster, sharedEditor, startEditor, stopAll } from '../rig/index.js';
+import { startEditor, stopAll } from '../rig/index.js';
+import { AREAS, measureArea } from './areas.js';
 import * as changes from './parts/changes.js';
 import * as cold from './parts/cold.js';
 import * as commands from './parts/commands.js';
@@ -11,7 +12,7 @@ import * as outages from './parts/outages.js';
 import * as soak from './parts/soak.js';
 import { atDistance } from './tools/distance.js';
 import { markdownTable } from './tools/figures.js';
-import { freshWindow } from './tools/host.js';
+import { EDITOR_SETTINGS, freshWindow } from './tools/host.js';
 import { keptVariable, openWorld } from './world/world.js';
 
 const PARTS = {
@@ -30,12 +31,6 @@ const SETTINGS = {
   large: { size: 'large', parts: ['cold', 'idle', 'commands', 'changes', 'outages'] },
   tiny: { size: 'tiny', parts: ['cold', 'commands', 'changes', 'outages'] },
 };
-
-/** Each is a file here, measured on the test cluster with real nodes. */
-const AREAS = ['forwards', 'logs', 'shells', 'graph', 'snapshots', 'repo'];
-
-/** A remote editor's host scans every process for open ports, again and again. A desktop's does not. */
-const EDITOR_SETTINGS = { 'remote.autoForwardPorts': false, 'remote.autoForwardPortsSource': 'output' };
 
 const { values: options, positionals: words } = parseArgs({
   allowPositionals: true,
@@ -73,7 +68,7 @@ async function runSetting(name, parts) {
   const { kubeconfig } = relay ?? world.cluster;
   const editor = await startEditor({ kubeconfig, settings: EDITOR_SETTINGS });
   const earlier = (setting, measure) => results.get(setting)?.find((row) => row.name === measure);
-  const scene = { ...world, editor, kubeconfig, roundTripMs, runs, earlier, editorSettings: EDITOR_SETTINGS };
+  const scene = { ...world, editor, kubeconfig, roundTripMs, runs, earlier };
   let isConnected = false;
   for (const part of parts) {
     await report(name, `${name}: ${part}`, async () => {
@@ -87,14 +82,6 @@ async function runSetting(name, parts) {
   }
   await editor.close();
   relay?.close();
-}
-
-async function runArea(name) {
-  const { measure } = await import(`./${name}.js`);
-  if (name === 'repo') return await measure({ seed });
-  const [cluster, editor] = await Promise.all([sharedCluster(), sharedEditor()]);
-  await editor.execute('syncsleuth.connect', { context: 'test' });
-  return await measure({ cluster, editor, seed });
 }
 
 function choose() {
@@ -118,7 +105,7 @@ if (options.keep) {
   try {
     for (const name of settings) await runSetting(name, parts.length > 0 ? parts : SETTINGS[name].parts);
     for (const { cluster } of worlds.values()) await cluster.stop();
-    for (const name of areas) await report(name, name, () => runArea(name));
+    for (const name of areas) await report(name, name, () => measureArea(name, seed));
     const packageRow = () => [{ name: 'syncsleuth.vsix', unit: 'KB', ours: fs.statSync(VSIX).size / 1000, max: 1000 }];
     if (settings.length > 0) await report('package', 'package', packageRow);
   } finally {

@@ -3,20 +3,13 @@ import { tool } from '../../scripts/paths.js';
 import { isReady } from '../cluster/shells/support.js';
 import { deployment, IMAGE, targetOf } from '../rig/fixtures/index.js';
 import { until } from '../rig/index.js';
+import { median, timed } from './tools/figures.js';
 
 const ROUNDS = 3;
 const KEYS = 30;
 const REPLICAS = 10;
 const FLOOD_LINES = 200_000;
 const FLOOD_BEFORE_INTERRUPT_MS = 3000;
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** The time from `act`'s key press, or else from now, until the terminal's text matches. The page keeps the time. */
 async function untilShown(page, pattern, act) {

@@ -53,10 +53,10 @@ async function runOnce(scene) {
 }
 
 export async function measure(scene) {
-  const { editor, kubeconfig, plan, runs, earlier, editorSettings } = scene;
+  const { editor, kubeconfig, plan, runs, earlier } = scene;
   const cold = medians(await repeat(runs, () => runOnce(scene)));
   const disconnect = await metered(editor, () => editor.execute('syncsleuth.disconnect', { context: 'test' }));
-  const bare = await bareMemory(editorSettings);
+  const bare = await bareMemory();
   const [rss, heap] = [cold.rss - bare.rss, cold.heap - bare.heap];
   const slowRuns = plan.size === 'large' ? 1 : Math.min(runs, 3);
   const json = median(await repeat(slowRuns, () => timeKubectl(kubeconfig, ['get', 'pods', '-A', '-o', 'json'])));

@@ -1,4 +1,6 @@
 // What a user asks for once the cluster has loaded, each time about another object.
+import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../rig/index.js';
 import { medians, repeat } from '../tools/figures.js';
@@ -7,6 +9,7 @@ import { editorLine, pickerItem, rowIn, timeUntil } from '../tools/screen.js';
 
 const MAX_MS = 100;
 const PAUSE_MS = 400;
+const FILE_LINES = 200;
 
 /** The page comes with its text, so its first paint shows that. */
 async function timeNewPage(editor, target) {
@@ -19,6 +22,17 @@ async function timeOpenPage(editor, target) {
   const frame = await (await editor.webview().locator('body').elementHandle()).ownerFrame();
   const sight = { selector: 'main', pattern: target.name };
   return (await timeUntil(frame, { sight }, () => startCommand(editor, 'explain', target))).sight;
+}
+
+/** What the editor takes to show any text. */
+function openFile(editor, name) {
+  const file = path.join(editor.home, `${name}.yaml`);
+  fs.writeFileSync(file, `name: ${name}\n`.repeat(FILE_LINES));
+  return editor.evaluate(({ Uri, window }, where) => {
+    const now = Date.now();
+    void window.showTextDocument(Uri.file(where));
+    return now;
+  }, file);
 }
 
 export async function measure({ editor, plan, runs, roundTripMs }) {
@@ -46,6 +60,8 @@ export async function measure({ editor, plan, runs, roundTripMs }) {
       return typedAt;
     });
     await page.keyboard.press('Escape');
+    times.file = await time(editorLine(`file-${run}`), () => openFile(editor, `file-${run}`));
+    await editor.reset();
     times.yaml = await command(
       'openYaml',
       [targetOf(pods[0].application, 'Pod', pods[0].name)],
@@ -72,7 +88,7 @@ export async function measure({ editor, plan, runs, roundTripMs }) {
     row('Filter the GitOps view', 'filter'),
     row("Open the palette's picker", 'picker'),
     row('Find a pod in it', 'typing'),
-    row('Open YAML', 'yaml', 1),
+    { ...row('Open YAML', 'yaml', 1), peer: times.file, peerName: 'opening a file' },
     row('Open Events', 'events', 1),
     row('Explain, in a new tab', 'explain'),
     row('Explain, in the open tab', 'explainAgain'),

@@ -11,6 +11,12 @@ export async function repeat(count, work) {
   return results;
 }
 
+export async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
 /** From records of figures to the record of their medians. */
 export const medians = (records) =>
   Object.fromEntries(Object.keys(records[0]).map((key) => [key, median(records.map((record) => record[key]))]));

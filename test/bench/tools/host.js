@@ -4,6 +4,9 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startEditor, until } from '../../rig/index.js';
 
+/** A remote editor's host scans every process for open ports, again and again. A desktop's does not. */
+export const EDITOR_SETTINGS = { 'remote.autoForwardPorts': false, 'remote.autoForwardPortsSource': 'output' };
+
 /** The editor goes on starting its own extensions for a while after the window shows. */
 const START_UP_MS = 2500;
 
@@ -21,8 +24,8 @@ export async function freshWindow(editor) {
 }
 
 /** The memory of an extension host without SyncSleuth. */
-export async function bareMemory(settings) {
-  const editor = await startEditor({ vsix: [], settings });
+export async function bareMemory() {
+  const editor = await startEditor({ vsix: [], settings: EDITOR_SETTINGS });
   await sleep(START_UP_MS);
   return await memoryOf(editor).finally(editor.close);
 }
