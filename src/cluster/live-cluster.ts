@@ -4,7 +4,7 @@ import { type KubeClient, resourcePath, type ResourceType } from '../kube/api.ts
 import type { Pod } from '../model/kinds.ts';
 import type { Coverage, Model } from '../model/model.ts';
 import { react, schedule, shallowRef, untracked, whileReacting } from '../model/reactive.ts';
-import { type Kind, kindId, type RawObject, type Ref } from '../model/resource.ts';
+import { describe, type Kind, kindId, type RawObject, type Ref } from '../model/resource.ts';
 import { Catalog } from './catalog.ts';
 import type { Cluster, ClusterStatus } from './cluster.ts';
 import type { FeedHost } from './feed.ts';
@@ -86,6 +86,7 @@ export class LiveCluster implements Cluster, FeedHost {
   }
 
   pathOf(ref: Ref, subresource?: string): string {
+    if (ref.context !== this.name) throw new Error(`${describe(ref)} is in ${ref.context}, not in ${this.name}.`);
     return resourcePath(this.typeOf(ref), ref.namespace, ref.name, subresource);
   }
 

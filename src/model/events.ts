@@ -1,4 +1,4 @@
-import { EVENT } from './kinds.ts';
+import { BUILT_IN_KINDS, EVENT } from './kinds.ts';
 import { maskQuotedSecrets } from './mask.ts';
 import type { Model } from './model.ts';
 import { compareText, groupOf, isKind, keyOf, type RawObject, type Ref, type Resource } from './resource.ts';
@@ -39,7 +39,14 @@ export function eventFields(raw: RawEvent): KubeEvent {
   const { apiVersion = '', kind = '', namespace, name = '', uid, fieldPath } = raw.involvedObject ?? {};
   const created = raw.eventTime ?? raw.metadata.creationTimestamp ?? '';
   return {
-    about: { group: groupOf(apiVersion), kind, namespace: namespace || undefined, name, uid, fieldPath },
+    about: {
+      group: apiVersion ? groupOf(apiVersion) : (BUILT_IN_KINDS.find((known) => known.kind === kind)?.group ?? ''),
+      kind,
+      namespace: namespace || undefined,
+      name,
+      uid,
+      fieldPath,
+    },
     type: raw.type ?? 'Normal',
     reason: raw.reason ?? '',
     message: maskQuotedSecrets(raw.message ?? ''),

@@ -9,13 +9,13 @@ export const MIN_LITERAL_LENGTH = 4;
 /** Everything beneath these is a value. */
 const VALUE_TREES = new Set([
   ...['values', 'valuesObject', 'substitute', 'inputs', 'defaultValues', 'commonAnnotations'],
-  ...['volumeAttributes', 'options'],
+  ...['volumeAttributes', 'options', 'elements', 'input'],
 ]);
 /** Lists of `{ name, value }`. */
 const VALUE_LISTS = new Set(['env', 'parameters', 'httpHeaders', 'extVars', 'tlas', 'info', 'args']);
 const ENTRY_VALUES = ['value', 'string', 'array', 'map'];
 /** Manifests, or parts of them, in a string. */
-const DOCUMENTS = new Set(['patch', 'resourcesTemplate', 'manifests']);
+const DOCUMENTS = new Set(['patch', 'resourcesTemplate', 'manifests', 'templatePatch', 'elementsYaml']);
 
 /** Helm values that end up as the names of objects and images. */
 const NAMING_VALUE =
@@ -104,7 +104,8 @@ function addArgument(text: string, flag: string, add: Add): void {
     if (name && value && !soundsSecret(flag)) add(value, name);
     else if (!/^--[\w.-]+$/.test(text)) add(text, flag);
   } else {
-    // A script prints its own words, and those are the evidence.
+    // Probes and hooks quote a script whole. It also prints its own words, and those are the evidence.
+    add(text, '');
     for (const word of text.split(/[\s"';=]+/)) if (looksRandom(word)) add(word, '');
   }
 }

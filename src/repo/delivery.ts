@@ -1,11 +1,13 @@
 import type { Diagnosis } from '../diagnosis/diagnosis.ts';
+import type { Finding } from '../diagnosis/finding.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { shownStateOf } from '../fleet/shown-state.ts';
 import { adapterFor } from '../model/gitops.ts';
 import { healthOf } from '../model/health/health.ts';
-import { isWorkloadKind } from '../model/kinds.ts';
+import { isWorkloadKind, POD, STATEFUL_SET } from '../model/kinds.ts';
 import type { Model } from '../model/model.ts';
 import { conditionOf, describe, type Ref, type Resource } from '../model/resource.ts';
+import { isCurrentRevision } from '../model/revisions.ts';
 import type { Delivery } from './git/trace.ts';
 import { fromPlain, get } from './yaml/traced.ts';
 
@@ -15,8 +17,19 @@ export interface Live {
   fleet: Fleet;
 }
 
+/** While a fix rolls out, the pods that it replaces go on failing. A StatefulSet's never is replaced, so that counts. */
+function isBeingReplaced(model: Model, { affects, cause }: Finding): boolean {
+  const pods = [cause, ...affects]
+    .filter(POD.is)
+    .map((ref) => model.get(ref))
+    .filter(POD.is);
+  return pods.length > 0 && pods.every((pod) => !STATEFUL_SET.is(pod.owner) && !isCurrentRevision(model, pod));
+}
+
 function rolloutOf(live: Live, objects: Ref[]): Delivery['rollout'] {
-  const failure = objects.flatMap((ref) => live.diagnosis.concerning(ref)).find(({ severity }) => severity === 'error');
+  const failure = objects
+    .flatMap((ref) => live.diagnosis.concerning(ref))
+    .find((finding) => finding.severity === 'error' && !isBeingReplaced(live.model, finding));
   if (failure) return { state: 'failing', text: `${failure.title} (${describe(failure.cause)})` };
   for (const ref of objects) {
     const resource = live.model.get(ref);

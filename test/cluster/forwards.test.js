@@ -23,8 +23,9 @@ import { connect, fakeStorage } from '../support/connect.js';
 
 const [ECHO, ZEROS, LATE, CLOSED] = [7001, 7002, 7003, 7004];
 const ZERO_BYTES = 96 * 2 ** 20;
+// The echo is the node's socat, since nc's short backlog resets some of 100 connections that come at once.
 const TOOLS = `trap exit TERM
-  nc -ll -p ${ECHO} -e cat &
+  chroot /node /usr/bin/socat TCP-LISTEN:${ECHO},fork,reuseaddr,backlog=256 EXEC:/usr/bin/cat,nofork &
   nc -ll -p ${ZEROS} -e head -c ${ZERO_BYTES} /dev/zero &
   nc -ll -p ${LATE} -e sh -c 'read line; sleep 1; echo "got $line"' &
   wait`;
@@ -72,7 +73,16 @@ describe('port-forwards', () => {
     [web, front, tools] = await rig.apply(
       deployment({ name: 'web', namespace, replicas: 2, podSpec: { topologySpreadConstraints: [spread] } }),
       service({ name: 'web', namespace }),
-      pod({ name: 'tools', namespace, script: TOOLS }),
+      pod({
+        name: 'tools',
+        namespace,
+        script: TOOLS,
+        container: {
+          volumeMounts: [{ name: 'node', mountPath: '/node' }],
+          readinessProbe: { tcpSocket: { port: ECHO }, periodSeconds: 1, failureThreshold: 300 },
+        },
+        podSpec: { volumes: [{ name: 'node', hostPath: { path: '/' } }] },
+      }),
     );
     session = await connect(rig.kubeconfig, { context: 'test' });
     storage = fakeStorage();

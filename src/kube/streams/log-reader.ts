@@ -55,12 +55,16 @@ export class LogReader {
     const anchor = { ...this.last };
     let isSeeking = anchor.count > 0;
     let hasLostPlace = false;
+    let lineCount = 0;
     const take = (line: string) => {
       const [stamp, fractionText, zone = ''] = STAMP.exec(line) ?? [];
+      const isFirst = lineCount++ === 0;
       if (hasLostPlace) return;
       // Only the kubelet's own complaints come without a time.
       if (!stamp) {
         assertIsLog(line);
+        // A resumed log can start inside a long line, of which only the first piece has a time.
+        if (isFirst && isSeeking) return;
         throw new Error(line);
       }
       const [secondMs, fraction] = [this.secondOf(line, zone), Number(fractionText ?? 0)];

@@ -15,7 +15,7 @@ const READ_ANNOTATIONS =
   /^(deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.template\.generation|kubectl\.kubernetes\.io\/(default-container|restartedAt)|kubernetes\.io\/config\.mirror|helm\.sh\/hook|meta\.helm\.sh\/release-name(space)?|argocd\.argoproj\.io\/(tracking-id|hook|sync-wave|refresh|skip-reconcile)|rollout\.argoproj\.io\/(revision|workload-generation)|[a-z.]*fluxcd\.(controlplane\.)?io\/(reconcile|requestedAt))$/;
 /** What ties objects together, and times. To strike a coincidence there would break the diagnosis. */
 const STRUCTURAL =
-  /^(apiVersion|kind|group|name|namespace|uid|id|nodeName|type|status|phase|generateName|resourceVersion)$|(Time|Timestamp|At)$/;
+  /^(apiVersion|kind|group|name|namespace|uid|id|nodeName|type|status|phase|reason|effect|operator|protocol|generateName|resourceVersion)$|(Time|Timestamp|At|Policy)$/;
 
 const isFields = (value: unknown): value is Fields => typeof value === 'object' && value !== null;
 

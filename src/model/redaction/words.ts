@@ -21,7 +21,11 @@ const VOCABULARY = new Set(
   scheduler secondary secret selector server service source staging standalone standard start started starting startup
   statefulset status stopped storage succeeded success suspended sync system taint template terminated terminating test
   testing timeout token true unable unauthorized unavailable unhealthy unknown unreachable update upgrade user username
-  validation value values version volume waiting warn warning webhook`.split(/\s+/),
+  validation value values version volume waiting warn warning webhook
+  containercreating crashloopbackoff createcontainerconfigerror createcontainererror errimagepull imagepullbackoff
+  invalidimagename noexecute noschedule oomkilled podinitializing prefernoschedule readwritemany readwriteonce unschedulable`.split(
+    /\s+/,
+  ),
 );
 
 const SECRET_WORD =

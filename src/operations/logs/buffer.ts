@@ -74,6 +74,18 @@ export class LogBuffer {
     );
   }
 
+  /** Starts with what an earlier connection read, since deleted pods' lines exist nowhere else. Call it before `flush`. */
+  continueFrom(earlier: LogBuffer): void {
+    earlier.add({
+      raw: 'Connected anew. Recent lines may show again.',
+      note: 'info',
+      mark: () => '',
+      orderMs: Number.MAX_SAFE_INTEGER,
+    });
+    earlier.flush();
+    this.shown = earlier.shown;
+  }
+
   add(entry: Entry): void {
     this.pending.push(entry);
   }

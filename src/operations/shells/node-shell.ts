@@ -1,5 +1,7 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { LiveCluster } from '../../cluster/live-cluster.ts';
 import { ApiError, isNotFound, messageOf } from '../../kube/errors.ts';
+import { unlessAborted } from '../../kube/timing.ts';
 import { NODE, type Node, POD } from '../../model/kinds.ts';
 import { conditionOf, describe, type Ref } from '../../model/resource.ts';
 import { type Progress, untilStarted } from './container-start.ts';
@@ -44,6 +46,9 @@ export function whyUnusable(node: Node): string | undefined {
   return `the node is not ready (${words}). A node shell is a pod, and needs a working kubelet. Try SSH or your provider's console`;
 }
 
+/** A cancelled command ends after this, and the deletion goes on behind it. */
+const CLEAN_UP_PATIENCE_MS = 3000;
+
 /** The pod is deleted when the shell ends or fails to start, and on disconnect. */
 export function openNodeShell(cluster: LiveCluster, plan: NodeShellPlan, progress: Progress): Promise<Shell> {
   return attempt(opening(plan.node), async () => {
@@ -63,13 +68,13 @@ export function openNodeShell(cluster: LiveCluster, plan: NodeShellPlan, progres
       (deletion ??= isRefused.then((refused) => (refused ? undefined : deletePod(cluster, pod))).finally(unhook));
     const unhook = cluster.beforeClose(cleanUp);
     try {
-      await untilStarted(cluster, await creation, CONTAINER, progress);
+      await untilStarted(cluster, await unlessAborted(creation, signal), CONTAINER, progress);
       const programs = NODE_PROGRAMS[plan.host];
       const shell = await startKeptShell({ cluster, pod, container: CONTAINER, programs, signal }, plan.silenceS);
       return { ...shell, cleanedUp: shell.exec.ending.then(cleanUp) };
     } catch (error) {
       // What went wrong first matters more, and the sweep takes a pod that stays.
-      await cleanUp().catch(() => {});
+      await Promise.race([cleanUp().catch(() => {}), delay(CLEAN_UP_PATIENCE_MS, undefined, { ref: false })]);
       throw error;
     }
   });

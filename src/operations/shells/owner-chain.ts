@@ -1,8 +1,17 @@
 import type { LiveCluster } from '../../cluster/live-cluster.ts';
-import { isWorkloadKind, POD, SERVICE } from '../../model/kinds.ts';
+import { isDeployer } from '../../model/gitops.ts';
+import { isWorkloadKind, NODE, POD, SERVICE } from '../../model/kinds.ts';
 import { ownersOf, topWorkloadsOf } from '../../model/ownership.ts';
 import { until } from '../../model/reactive.ts';
-import { isKind, keyOf, type Ref } from '../../model/resource.ts';
+import { describe, isKind, keyOf, type Ref } from '../../model/resource.ts';
+
+/** A node's or a GitOps object's pods are no replicas of each other, and the latter's may be in another cluster. */
+export function assertHasReplicas(target: Ref): void {
+  if (!isDeployer(target) && !isKind(target, NODE)) return;
+  throw new Error(
+    `${describe(target)} in ${target.context} has pods of many sorts. Name a workload, a Service or a pod.`,
+  );
+}
 
 /** An operator may own its pods through kinds of its own, which are not watched until someone needs them. */
 export async function loadOwnerChains(cluster: LiveCluster, target: Ref): Promise<void> {

@@ -8,7 +8,7 @@ import { isKind, type Ref } from '../../model/resource.ts';
 import { trim } from '../../model/trim.ts';
 import { isWindowsPod, placeOf, whyAbsent, whyNotRunning, whyOutOfReach } from './containers.ts';
 import { attempt, refuseIf } from './failure.ts';
-import { loadOwnerChains } from './owner-chain.ts';
+import { assertHasReplicas, loadOwnerChains } from './owner-chain.ts';
 import { LINUX_SHELLS, WINDOWS_SHELLS } from './programs.ts';
 import { NoShellError, type Shell, startShell } from './shell.ts';
 
@@ -22,6 +22,7 @@ export async function readPod(cluster: LiveCluster, ref: Ref): Promise<Pod> {
 /** A pod as it is, or the best of a workload's or Service's. With `mayBeDown`, one that runs no container will do. */
 export async function podToEnter(cluster: LiveCluster, target: Ref, mayBeDown = false): Promise<Pod> {
   if (isKind(target, POD)) return await readPod(cluster, target);
+  assertHasReplicas(target);
   await loadOwnerChains(cluster, target);
   const { model } = cluster;
   const pods = podsOf(model, target);

@@ -103,9 +103,10 @@ async function traceInCluster(change: Change, delivery: Delivery): Promise<Trace
   const branch = await followedBranch(change, remote, origin);
   const isUpstream =
     branch?.hasChange ?? (await holds(change, `refs/tags/${origin.follows?.replace('refs/tags/', '')}`));
-  // A commit that this clone lacks is newer than all that the clone knows of the branch.
+  // A commit that this clone lacks is taken for newer than all that it knows, unless it has the cluster's newest.
+  const isBehind = !hashIn(origin.fetched) || (await holds(change, hashIn(origin.fetched))) === undefined;
   const has = async (revision?: string) =>
-    !!hashIn(revision) && ((await holds(change, hashIn(revision))) ?? !!isUpstream);
+    !!hashIn(revision) && ((await holds(change, hashIn(revision))) ?? (isBehind && !!isUpstream));
   const at = (revision?: string) => (revision ? `is at ${shortRevision(revision)}` : 'has no revision yet');
 
   const isFetched = await has(origin.fetched);

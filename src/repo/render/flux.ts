@@ -18,7 +18,13 @@ async function variablesOf(postBuild: Traced, findConfigMap: FindConfigMap): Pro
   for (const source of itemsOf(get(postBuild, 'substituteFrom'))) {
     const configMap = textOf(source, 'kind') === 'ConfigMap' && (await findConfigMap(textOf(source, 'name') ?? ''));
     if (configMap) add(get(configMap, 'data'));
-    else variables.areAllKnown = false;
+    else {
+      variables.areAllKnown = false;
+      // A later source wins.
+      const by = `${textOf(source, 'kind')} ${textOf(source, 'name')}`;
+      for (const [name, value] of variables.values)
+        variables.values.set(name, { ...value, doubt: `${by} may set ${name} as well, and would win.` });
+    }
   }
   add(get(postBuild, 'substitute'));
   return variables;

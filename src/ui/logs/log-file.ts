@@ -84,6 +84,7 @@ export class LogFile {
 
   private attach(cluster: Cluster | undefined): void {
     const { services, target } = this;
+    const wasAttached = this.cluster !== null;
     this.session?.stop();
     this.session = undefined;
     if (cluster || this.cluster === null) this.heading = headingOf(services, target);
@@ -95,6 +96,7 @@ export class LogFile {
       this.buffer = snapshotLog(services.model, target);
     } else {
       this.session = new LogSession(services, target, this.onChange);
+      if (wasAttached) this.session.buffer.continueFrom(this.buffer);
       this.buffer = this.session.buffer;
     }
     this.onChange();

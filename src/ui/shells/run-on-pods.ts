@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { counted } from '../../model/format.ts';
 import { describe } from '../../model/resource.ts';
-import { loadOwnerChains } from '../../operations/shells/owner-chain.ts';
+import { assertHasReplicas, loadOwnerChains } from '../../operations/shells/owner-chain.ts';
 import { choosePods, parseSelection } from '../../operations/shells/pod-selection.ts';
 import * as runner from '../../operations/shells/run-on-pods.ts';
 import { commandLine, runReport } from '../../operations/shells/run-report.ts';
@@ -25,6 +25,7 @@ export async function runOnPods(call: Call): Promise<runner.RunResult> {
   await call.assertWritable(target.context);
   const cluster = fleet.live(target.context);
   const timeoutSeconds = runner.checkTimeout(call.option('timeoutSeconds', 'number'));
+  assertHasReplicas(target);
   await loadOwnerChains(cluster, target);
   const run: runner.Run = {
     target,

@@ -9,7 +9,7 @@ import { isWithin } from '../../repo/paths.ts';
 import { inputsOf } from '../../repo/render/rendering.ts';
 import type { Services } from '../services.ts';
 import type { Git } from './git.ts';
-import type { Changes, Commit } from './index.ts';
+import type { Changes } from './index.ts';
 import { workspaceOf } from './workspace.ts';
 
 async function openDiff(git: Git, checkout: Checkout, { hash, parent, subject, files }: History['commits'][number]) {

@@ -4,7 +4,8 @@ import { shownStateOf } from '../../fleet/shown-state.ts';
 import { counted } from '../../model/format.ts';
 import { isDeployer } from '../../model/gitops.ts';
 import { redactFinding } from '../../model/redaction/findings.ts';
-import { describe, refOf } from '../../model/resource.ts';
+import { POD } from '../../model/kinds.ts';
+import { describe, isKind, refOf } from '../../model/resource.ts';
 import { explanationMarkdown } from '../explain/markdown.ts';
 import { describeSource } from '../source/index.ts';
 import { oneLine } from '../text.ts';
@@ -39,7 +40,9 @@ export async function explainFailure(call: ToolCall): Promise<string> {
   const explain = (finding: Finding) => explanationMarkdown(services, redactFinding(services.model, finding));
   if (findings.length > 0) return [standing, ...fitting(findings, explain, 'failures')].join('\n\n');
   const { state, summary, message } = shownStateOf(services, ref);
-  const words = (await call.redactorFor([ref])).redact([state, summary, message].filter(Boolean).join('; '));
+  // A pod's message can be the end of its log.
+  const said = isKind(ref, POD) ? undefined : message;
+  const words = (await call.redactorFor([ref])).redact([state, summary, said].filter(Boolean).join('; '));
   return `${standing}\nNo known failure concerns ${describe(ref)}. Its state: ${words}`;
 }
 

@@ -189,6 +189,7 @@ describe('connections', () => {
     const ref = await find({ kind: 'deployments', namespace, name: 'web' });
     assert.deepEqual(ref, { context: 'a', group: 'apps', kind: 'Deployment', namespace, name: 'web' });
     assert.ok(parts.model.get(ref));
+    await assert.rejects(parts.fleet.live('a').read({ ...ref, context: 'b' }), /is in b, not in a/);
     assert.equal((await find({ kind: 'Namespace', namespace: 'ignored', name: namespace })).namespace, undefined);
 
     await assert.rejects(find({ kind: 'Deployment', name: 'web' }), {

@@ -23,6 +23,16 @@ describe('control sequences in logs', () => {
 });
 
 describe('LogBuffer', () => {
+  it('goes on from the lines of an earlier connection', () => {
+    const [earlier, buffer] = [new LogBuffer(), new LogBuffer()];
+    earlier.add({ raw: 'from a deleted pod', mark: () => '', orderMs: 1 });
+    buffer.continueFrom(earlier);
+    buffer.add({ raw: 'new', mark: () => '', orderMs: 2 });
+    buffer.flush();
+    const texts = buffer.lines.map(({ text }) => text);
+    assert.deepEqual(texts, ['from a deleted pod', '# Connected anew. Recent lines may show again.', 'new']);
+  });
+
   it('keeps an unbroken run of the newest lines, and counts the rest', () => {
     const buffer = new LogBuffer();
     const total = LOG_LIMITS.lines * 3;

@@ -181,6 +181,12 @@ describe('tracing a change', () => {
     assert.match((await trace({ follows: 'v1' })).text, /follows v1, which doesn't hold the change/);
   });
 
+  it("doesn't take an old commit that a shallow clone lacks for a newer one", async () => {
+    change();
+    repo.markPushed();
+    assert.equal(await stage({ fetched: fresh, applied: HASH }), 'unapplied');
+  });
+
   it('says when the cluster is ahead of the clone, or a later commit undid the change', async () => {
     change();
     assert.equal(await stage({ fetched: HASH, applied: HASH }), 'unpushed');

@@ -142,4 +142,16 @@ describe('asking about live objects', () => {
     const manual = application({ name: 'shop', namespace, spec: { syncPolicy: null } });
     assert.match(deliveryOf(live, put(withStatus(manual, applicationStatus())), 0, []).waitsFor, /Auto-sync is off/);
   });
+
+  it("doesn't hold the failing pods that a fix is replacing against it", () => {
+    const [old, current] = [replicaSetOf(web, 1), replicaSetOf(web, 2)];
+    const [applier, workload] = [applies(web), put(web), put(old), put(current)];
+    const stateWith = (pod) => {
+      put(pod);
+      drain();
+      return deliveryOf({ model, diagnosis, fleet: { find() {} } }, applier, 0, [workload]).rollout.state;
+    };
+    assert.equal(stateWith(podThatIs('before', 'InvalidImageName', { owner: old })), 'progressing');
+    assert.equal(stateWith(podThatIs('after', 'InvalidImageName', { owner: current })), 'failing');
+  });
 });
