@@ -164,7 +164,7 @@ export class LiveCluster implements Cluster, FeedHost {
   onGrowth(): void {
     const { maxObjects = MAX_OBJECTS } = this.options;
     if (this.model.sizeOf(this.name) <= maxObjects) return;
-    const error = `It has more than ${maxObjects.toLocaleString('en')} objects, the most that SyncSleuth watches. Name the namespaces that you need in the syncsleuth.namespaces setting.`;
+    const error = `${this.name} has more than ${maxObjects.toLocaleString('en')} objects, the most that SyncSleuth watches. Name the namespaces that you need in the syncsleuth.namespaces setting.`;
     this.stop(new Error(error));
     this.currentStatus.value = { state: 'failed', error, isTooLarge: true };
   }

@@ -105,11 +105,14 @@ export class Fleet {
   }
 
   private reconnect({ name, identity }: RememberedContext, kubeconfig: Kubeconfig): void {
-    const config = kubeconfig.contexts.get(name) ?? { error: 'The kubeconfig no longer has this context.' };
+    const config = kubeconfig.contexts.get(name) ?? { error: `The kubeconfig no longer has context ${name}.` };
     if ('error' in config) this.add(new UnconnectedCluster(name, config.error));
     else if (config.identity !== identity) this.giveUp(config);
     else if (this.host.memory.maySignInUnasked(config)) this.open(config);
-    else this.add(new UnconnectedCluster(name, `Signing in runs ${config.signInCommand}. Choose Refresh to sign in.`));
+    else
+      this.add(
+        new UnconnectedCluster(name, `Signing in to ${name} runs ${config.signInCommand}. Choose Refresh to sign in.`),
+      );
   }
 
   private giveUp({ name, server }: ContextConfig): void {

@@ -8,7 +8,7 @@ import { managersOf, ownersOf, parentsOf } from '../model/ownership.ts';
 import { keyOf, refOf, type Ref } from '../model/resource.ts';
 import type { Catalog } from './catalog.ts';
 import { either, type Answer } from './locate/answer.ts';
-import { locateBuildError } from './locate/buildError.ts';
+import { locateBuildError } from './locate/build-error.ts';
 import { locate, type Question } from './locate/locate.ts';
 import type { Deployer } from './render/rendering.ts';
 import { fromPlain, textOf } from './yaml/traced.ts';

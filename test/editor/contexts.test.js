@@ -171,7 +171,7 @@ describe('contexts', () => {
     await cancel();
 
     await editor.reload();
-    await untilMatch(() => outline(editor, 'Failures'), /Not connected to sso \| Signing in runs sh/);
+    await untilMatch(() => outline(editor, 'Failures'), /Not connected to sso \| Signing in to sso runs sh/);
     assert.equal(pids().length, 1);
     await editor.row('Try again', 'Failures').click();
     await cancel();

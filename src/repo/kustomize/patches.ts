@@ -2,7 +2,7 @@ import { pacedFlatMap } from '../pace.ts';
 import { identityOf } from '../yaml/documents.ts';
 import { get, itemsOf, placesOf, put, textOf, type Traced } from '../yaml/traced.ts';
 import type { Build } from './context.ts';
-import { applyOperation, touchesIdentity } from './jsonPatch.ts';
+import { applyOperation, touchesIdentity } from './json-patch.ts';
 import { hasMergeKeys, strategicMerge } from './merge.ts';
 import { changeLater, changeNow, wasEver, type Resource } from './resource.ts';
 import { selectorOf } from './select.ts';

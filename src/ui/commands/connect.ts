@@ -21,7 +21,7 @@ export async function connect(call: Call): Promise<void> {
   await answered;
   if (fleet.find(cluster.name) !== cluster) throw new Error(`${cluster.name} was disconnected before it answered.`);
   const { state, error } = cluster.status();
-  if (state === 'failed') throw new Error(`Can't connect to ${cluster.name}: ${error}`);
+  if (state === 'failed') throw new Error(error);
 }
 
 export async function disconnect(call: Call): Promise<void> {

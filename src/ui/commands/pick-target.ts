@@ -33,6 +33,12 @@ export async function pickTarget(services: Services, wanted: Wanted, context?: s
   if (fleet.all().length === 0) await fleet.connect();
   const clusters = context === undefined ? fleet.all() : [fleet.get(context)];
 
+  const failures = clusters.flatMap((cluster) => {
+    const { state, error } = cluster.status();
+    return state === 'failed' ? (error ?? []) : [];
+  });
+  if (failures.length === clusters.length) throw new Error(failures.join(' '));
+
   const picker = vscode.window.createQuickPick<Item>();
   Object.assign(picker, { placeholder: wanted.prompt, matchOnDescription: true, busy: true });
   let candidates: Ref[] = [];

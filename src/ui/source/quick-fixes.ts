@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { ask, questionsAbout } from '../../repo/live.ts';
-import { restoreImage } from '../../repo/locate/restoreImage.ts';
+import { restoreImage } from '../../repo/locate/restore-image.ts';
 import { Subject } from '../commands/subject.ts';
 import type { Services } from '../services.ts';
 import type { Problem } from './problems.ts';

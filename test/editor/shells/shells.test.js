@@ -214,7 +214,10 @@ describe('shells in the editor', () => {
       await run('openNodeShell', NODE, { confirmed: true });
       await prompt();
       isKilled = process.kill(await editor.evaluate(() => process.pid), 'SIGKILL');
-      await until('the pod to end by itself', async () => (await shellPods())[0].status.phase === 'Succeeded');
+      // The editor restarts its extension host, which may sweep the pod as soon as that has ended.
+      await until('the pod to end by itself', async () =>
+        (await shellPods()).every(({ status }) => status.phase === 'Succeeded'),
+      );
       await editor.page.reload();
       await until('a new extension host', () =>
         editor.execute('syncsleuth.connect', { context: 'test' }).then(() => true),

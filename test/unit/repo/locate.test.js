@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
 import { Catalog } from '../../../src/repo/catalog.ts';
 import { locate } from '../../../src/repo/locate/locate.ts';
-import { restoreImage } from '../../../src/repo/locate/restoreImage.ts';
+import { restoreImage } from '../../../src/repo/locate/restore-image.ts';
 import { usesOf } from '../../../src/repo/locate/reverse.ts';
 import { fluxAt, repository, web, WEB } from './support.js';
 import { ask, askImage, MEMORY, overlay, OVERLAYS } from './shop.js';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { locateBuildError } from '../../../src/repo/locate/buildError.ts';
+import { locateBuildError } from '../../../src/repo/locate/build-error.ts';
 import { fluxAt, fluxObject, kustomize, live, repository, web } from './support.js';
 
 const BROKEN =
