@@ -2,10 +2,10 @@
 import type { Cluster } from '../../cluster/cluster.ts';
 import { statusWords } from '../../fleet/shown-state.ts';
 import type { Coverage } from '../../model/model.ts';
-import type { Ref } from '../../model/resource.ts';
+import { keyOf, type Ref } from '../../model/resource.ts';
 import type { Services } from '../services.ts';
 import { icon, ICONS } from './icons.ts';
-import { groupRow, type Look, noteRow, type Row } from './row.ts';
+import { type Look, noteRow, type Row } from './row.ts';
 
 /** The editor redraws all of a list when its order changes, which takes too long for thousands of rows. */
 const PAGE_SIZE = 250;
@@ -22,7 +22,11 @@ export function coverageNote(coverage: Coverage, things: string): Row {
 }
 
 /** The first page of a list by itself, and each further page folded. */
-export function inPages<T extends Ref>({ diagnosis }: Services, refs: T[], rowOf: (ref: T) => Row): Row[] {
+export function inPages<T extends Ref & { note?: string }>(
+  { diagnosis }: Services,
+  refs: T[],
+  rowOf: (ref: T) => Row,
+): Row[] {
   const rows = refs.slice(0, PAGE_SIZE).map(rowOf);
   for (let start = PAGE_SIZE; start < refs.length; start += PAGE_SIZE) {
     const page = refs.slice(start, start + PAGE_SIZE);
@@ -32,7 +36,12 @@ export function inPages<T extends Ref>({ diagnosis }: Services, refs: T[], rowOf
       description: `${page[0]?.name} … ${page.at(-1)?.name}`,
       icon: isFailing ? ICONS.failing : icon('list-flat'),
     };
-    rows.push(groupRow(`:page${start}`, look, page.map(rowOf)));
+    rows.push({
+      id: `:page${start}`,
+      variant: [isFailing, ...page.map((ref) => keyOf(ref) + (ref.note ?? ''))].join(),
+      look: () => ({ ...look, expandable: true }),
+      children: () => page.map(rowOf),
+    });
   }
   return rows;
 }
