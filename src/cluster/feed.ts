@@ -1,5 +1,6 @@
 import type { KubeClient, ResourceType } from '../kube/api.ts';
 import { ApiError, ConnectionError, isForbidden, isNotFound } from '../kube/errors.ts';
+import { isDeployer } from '../model/gitops.ts';
 import type { Coverage, Model } from '../model/model.ts';
 import { Changes } from '../model/reactive.ts';
 import { keyOf, type Kind, type RawObject } from '../model/resource.ts';
@@ -12,6 +13,9 @@ export const ALL_NAMESPACES = '';
 const RESTART_GRACE_MS = 2000;
 /** Discovery may go on naming a kind that answers 404. */
 const MAX_REPORTS_OF_GONE = 3;
+
+/** So many GitOps objects are fetched, and shown, ahead of the rest. */
+export const FIRST_DEPLOYERS = 250;
 
 export interface FeedHost {
   readonly name: string;
@@ -106,6 +110,7 @@ export class Feed {
     host.client.watch<RawObject>({
       type,
       namespace: watch.namespace || undefined,
+      firstPageSize: isDeployer(type) ? FIRST_DEPLOYERS : undefined,
       signal: watch.controller.signal,
       onListStart: () => {
         listed = new Set();

@@ -46,6 +46,8 @@ export interface WatchOptions<T> {
   labelSelector?: string;
   /** Ask for metadata only. */
   metadataOnly?: boolean;
+  /** The server sends nothing of a page until it has encoded all of it, so a small first page comes sooner. */
+  firstPageSize?: number;
   signal: AbortSignal;
   /**
    * Objects that exist now, from a list or the watch, with `apiVersion` and `kind` set and no `managedFields`.

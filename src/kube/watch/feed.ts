@@ -39,7 +39,8 @@ export class Feed {
   /** A consistent read: the server's cache, which `resourceVersion=0` would allow, may be any age. */
   async list(signal: AbortSignal, isPaged: boolean): Promise<void> {
     const ask = (token?: string) => {
-      const query = { limit: isPaged ? PAGE_SIZE : undefined, continue: token };
+      const size = token ? PAGE_SIZE : (this.options.firstPageSize ?? PAGE_SIZE);
+      const query = { limit: isPaged ? size : undefined, continue: token };
       const body = this.requester.finite(this.request(query, 'PartialObjectMetadataList', signal));
       // It is awaited only after the page before it.
       body.catch(() => {});

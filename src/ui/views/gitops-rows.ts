@@ -1,4 +1,5 @@
 import type { Cluster } from '../../cluster/cluster.ts';
+import { FIRST_DEPLOYERS } from '../../cluster/feed.ts';
 import { ADAPTERS, adapterFor } from '../../model/gitops.ts';
 import { within } from '../../model/indexes.ts';
 import { POD } from '../../model/kinds.ts';
@@ -24,8 +25,11 @@ const deployerCoverages = (model: Model, context: string) =>
     coverage: model.coverage({ context, group, kind }),
   }));
 
-export const areDeployersLoaded = (model: Model, context: string): boolean =>
+const areDeployersLoaded = (model: Model, context: string): boolean =>
   deployerCoverages(model, context).every(({ coverage }) => coverage !== 'loading');
+
+export const hasFirstRows = (model: Model, context: string): boolean =>
+  areDeployersLoaded(model, context) || model.findRefs('role', within(context, 'deployer')).length >= FIRST_DEPLOYERS;
 
 const unmanagedByCluster = new WeakMap<Cluster, ComputedRef<Ref[]>>();
 

@@ -11,7 +11,7 @@ import { type Call, orCancel } from '../commands/call.ts';
 import { registerCommands } from '../commands/register.ts';
 import type { Services } from '../services.ts';
 import { failureRows } from './failure-rows.ts';
-import { areDeployersLoaded, type Filter, gitOpsRows } from './gitops-rows.ts';
+import { type Filter, gitOpsRows, hasFirstRows } from './gitops-rows.ts';
 import { nodeRows } from './node-rows.ts';
 import { perContext } from './notes.ts';
 import { Tree } from './tree.ts';
@@ -26,7 +26,7 @@ export function registerViews(services: Services): vscode.TreeView<unknown>[] {
   let patience: NodeJS.Timeout | undefined;
   const isReady = () => {
     patience ??= setTimeout(() => (isPatient.value = false), FIRST_ROWS_PATIENCE_MS);
-    const hasRows = fleet.all().length === 0 || fleet.all().some(({ name }) => areDeployersLoaded(model, name));
+    const hasRows = fleet.all().length === 0 || fleet.all().some(({ name }) => hasFirstRows(model, name));
     return !isPatient.value || (!services.isStarting.value && hasRows);
   };
 
