@@ -52,15 +52,21 @@ async function runOnce(scene) {
   };
 }
 
+function withoutK9s(error) {
+  console.error(`k9s is left out: ${error.message}`);
+  process.exitCode = 1;
+  return {};
+}
+
 export async function measure(scene) {
   const { editor, kubeconfig, plan, runs, earlier } = scene;
   const cold = medians(await repeat(runs, () => runOnce(scene)));
   const disconnect = await metered(editor, () => editor.execute('syncsleuth.disconnect', { context: 'test' }));
   const bare = await bareMemory();
   const [rss, heap] = [cold.rss - bare.rss, cold.heap - bare.heap];
-  const slowRuns = plan.size === 'large' ? 1 : Math.min(runs, 3);
+  const slowRuns = plan.size === 'large' || scene.roundTripMs ? 1 : Math.min(runs, 3);
   const json = median(await repeat(slowRuns, () => timeKubectl(kubeconfig, ['get', 'pods', '-A', '-o', 'json'])));
-  const k9s = medians(await repeat(slowRuns, () => measureK9s(kubeconfig, plan.pods.length)));
+  const k9s = await repeat(slowRuns, () => measureK9s(kubeconfig, plan.pods.length)).then(medians, withoutK9s);
 
   const ms = (name, ours, more) => ({ name, unit: 'ms', ours, ...more });
   const rowsName = 'Cold click → GitOps rows';

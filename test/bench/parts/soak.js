@@ -11,7 +11,6 @@ const CHANGES_PER_POD = 5;
 /** Code is compiled and caches fill during these. */
 const WARM_UP_SHARE = 0.1;
 const FAIL_EVERY = 50;
-const MAX_GROWTH_MB = 2;
 const CATCH_UP_MS = 2000;
 
 export async function measure({ cluster, editor, plan, create, setPod }) {
@@ -32,16 +31,11 @@ export async function measure({ cluster, editor, plan, create, setPod }) {
   }
 
   const numbers = Array.from({ length: CHANGES / CHANGES_PER_POD }, (_, number) => number);
-  const warm = await memoryAfter(numbers.splice(0, numbers.length * WARM_UP_SHARE));
-  const half = numbers.splice(0, numbers.length / 2);
-  const shown = await memoryAfter(half);
-  // The editor keeps a little for each row that it has ever drawn. With the views closed, it draws none.
-  await editor.execute('workbench.action.closeSidebar');
-  const hidden = await memoryAfter(numbers);
-  await editor.openView('SyncSleuth');
-  const name = `Growth of the heap over ${(half.length * CHANGES_PER_POD).toLocaleString('en')} changes`;
+  const before = await memoryAfter(numbers.splice(0, numbers.length * WARM_UP_SHARE));
+  const after = await memoryAfter(numbers);
+  const span = `from change ${(CHANGES * WARM_UP_SHARE).toLocaleString('en')} to ${CHANGES.toLocaleString('en')}`;
   return [
-    { name: `${name}, views open`, unit: 'MB', ours: shown.heap - warm.heap, max: MAX_GROWTH_MB },
-    { name: `${name}, views closed`, unit: 'MB', ours: hidden.heap - shown.heap, max: MAX_GROWTH_MB },
+    { name: `Growth of the heap ${span}`, unit: 'MB', ours: after.heap - before.heap, max: 2 },
+    { name: `Growth of resident memory ${span}`, unit: 'MB', ours: after.rss - before.rss },
   ];
 }

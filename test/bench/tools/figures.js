@@ -28,8 +28,8 @@ function cellsOf({ name, unit, ours, peer, peerName, max, maxRatio, minRatio }) 
   const ratio = ours / peer;
   const targets = [
     max !== undefined && { text: `≤ ${figure(max)} ${unit}`, isMet: ours <= max },
-    maxRatio && { text: `≤ ${maxRatio}×`, isMet: ratio <= maxRatio },
-    minRatio && { text: `≥ ${minRatio}×`, isMet: ratio >= minRatio },
+    peer && maxRatio && { text: `≤ ${maxRatio}×`, isMet: ratio <= maxRatio },
+    peer && minRatio && { text: `≥ ${minRatio}×`, isMet: ratio >= minRatio },
   ].filter(Boolean);
   const verdict = targets.every(({ isMet }) => isMet) ? 'met' : '**missed**';
   return [

@@ -9,7 +9,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { tool } from '../../../scripts/paths.js';
 import { until } from '../../rig/index.js';
 
-const K9S_PATIENCE_MS = 180_000;
+const K9S_PATIENCE_MS = 60_000;
 /** Two of its refreshes. */
 const K9S_SETTLE_MS = 4000;
 const K9S_SCREEN_CHARACTERS = 100_000;
@@ -39,7 +39,8 @@ export async function measureK9s(kubeconfig, podCount) {
   const start = performance.now();
   const terminal = spawn('script', ['--quiet', '--flush', '--command', command, '/dev/null'], { env });
   const exited = once(terminal, 'exit');
-  const title = new RegExp(`\\(all\\)\\[${podCount.toLocaleString('en').replace(',', ',?')}\\]`);
+  // It redraws only the cells that change, so of the title's `pods(all)[N]` only the count is sure to come.
+  const title = new RegExp(`${podCount.toLocaleString('en').replace(',', ',?')}\\]`);
   let [screen, shownAt] = [''];
   terminal.stdout.on('data', (chunk) => {
     screen = (screen + chunk).slice(-K9S_SCREEN_CHARACTERS);
