@@ -46,7 +46,8 @@ export function registerViews(services: Services): vscode.TreeView<unknown>[] {
     const [only, other] = fleet.all();
     const status = other ? undefined : only?.status();
     const { text, isFailingOnly } = filter.value;
-    const name = status && `${only?.name}${status.state === 'live' ? '' : ` · ${statusWords(status)}`}`;
+    const name =
+      status && `${only?.name}${['live', 'snapshot'].includes(status.state) ? '' : ` · ${statusWords(status)}`}`;
     nodes.view.description = failures.view.description = name;
     gitOps.view.description = [name, isFailingOnly && 'failing only', text && `"${text}"`].filter(Boolean).join(' · ');
     // Rows cut long text short, and this is text that must be read whole.
@@ -58,7 +59,7 @@ export function registerViews(services: Services): vscode.TreeView<unknown>[] {
   };
   const showBadge = () => {
     const value = diagnosis.ids().filter((id) => !mutes.has(id)).length;
-    failures.view.badge = { value, tooltip: counted(value, 'failure') };
+    failures.view.badge = value > 0 ? { value, tooltip: counted(value, 'failure') } : undefined;
   };
   services.keep(failures, gitOps, nodes, react(showHeadings), react(showBadge));
 
