@@ -18,7 +18,7 @@ import { showTerminal } from './terminal.ts';
 export async function openShell(call: Call): Promise<void> {
   const { cluster, pod, container } = await chooseContainer(call, 'Open a shell in…', false);
   const openDebug = () => runCommand('openDebugShell', { ref: refOf(pod), options: { container } });
-  const advice = 'Open Debug Shell adds a container that has one.';
+  const advice = 'Open Debug Shell adds a container with a shell.';
   await withRemedies(call, [{ when: NoShellError, advice, buttons: { 'Open Debug Shell': openDebug } }], async () => {
     const shell = await withProgress(`Opening a shell in ${pod.name}`, (signal) =>
       openPodShell(cluster, pod, container, signal),
