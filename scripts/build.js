@@ -23,11 +23,8 @@ async function bundleGraphPage() {
 export async function build(options) {
   fs.rmSync(DIST, { recursive: true, force: true });
   const workers = fs.globSync(path.join(ROOT, 'src/**/*.worker.ts')).map((file) => [path.basename(file, '.ts'), file]);
-  const entryPoints = { extension: path.join(ROOT, 'src/extension.ts'), ...Object.fromEntries(workers) };
-  const bundles = [
-    bundleForNode(entryPoints, DIST, options),
-    ...(fs.existsSync(GRAPH_PAGE) ? [bundleGraphPage()] : []),
-  ];
+  const programs = [['extension', path.join(ROOT, 'src/extension.ts')], ...workers];
+  const bundles = [...programs.map(([name, source]) => bundleForNode(name, source, DIST, options)), bundleGraphPage()];
   fs.writeFileSync(path.join(DIST, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(await Promise.all(bundles)));
 }
 

@@ -19,12 +19,26 @@ const DECLARE_MODULE_URL = `const ${MODULE_URL} = require('node:url').pathToFile
 // A chunk made from a CommonJS package has only a default export. Node also offers its members by name.
 const EXPORT_MEMBERS = 'module.exports={...module.exports.default,default:module.exports.default,__esModule:true};';
 
-/** Bundles `{ name: source }` to `outdir/name.cjs`, with the chunks beside them. Returns esbuild's metafile. */
-export async function bundleForNode(entryPoints, outdir, { sourcemap = false } = {}) {
-  const { outputFiles, metafile } = await esbuild.build({
+/**
+ * esbuild makes a chunk for each set of entries that shares code, which cuts what loads first into dozens of files.
+ * With each late entry of ours importing the first, all of that is shared alike, and becomes one chunk.
+ */
+function oneFirstChunk(first, { outputs }) {
+  const entries = Object.values(outputs).flatMap(({ entryPoint }) => (entryPoint ? path.resolve(entryPoint) : []));
+  const late = new Set(entries.filter((file) => file !== first && !file.includes('node_modules')));
+  const load = async ({ path: file }) =>
+    late.has(file)
+      ? { contents: `${await fs.readFile(file, 'utf8')}\nimport ${JSON.stringify(first)};`, loader: 'ts' }
+      : undefined;
+  return { name: 'one-first-chunk', setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
+}
+
+/** Bundles `source` to `outdir/name.cjs`, with the chunks beside it. Returns esbuild's metafile. */
+export async function bundleForNode(name, source, outdir, { sourcemap = false } = {}) {
+  const options = {
     ...COMMON_OPTIONS,
     ...NODE,
-    entryPoints,
+    entryPoints: { [name]: source },
     outdir,
     format: 'esm',
     splitting: true,
@@ -44,7 +58,9 @@ export async function bundleForNode(entryPoints, outdir, { sourcemap = false } =
       'import.meta.dirname': '__dirname',
       'import.meta.filename': '__filename',
     },
-  });
+  };
+  const plugins = [oneFirstChunk(source, (await esbuild.build(options)).metafile)];
+  const { outputFiles, metafile } = await esbuild.build({ ...options, plugins });
 
   const outputs = new Map(Object.entries(metafile.outputs).map(([file, output]) => [path.resolve(file), output]));
   await fs.mkdir(outdir, { recursive: true });

@@ -1,5 +1,4 @@
 import type * as vscode from 'vscode';
-import { warmUp } from './kube/warm-up.ts';
 import { registerActions } from './ui/actions/index.ts';
 import { showAlerts } from './ui/alerts.ts';
 import { registerCoreCommands } from './ui/commands/index.ts';
@@ -36,7 +35,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerGraph(services);
   registerSnapshots(services);
   registerTools(services);
-  setTimeout(() => void warmUp(), WARM_UP_DELAY_MS).unref();
+  setTimeout(() => void services?.warmUp(), WARM_UP_DELAY_MS).unref();
 }
 
 export const deactivate = (): Promise<void> | undefined => services?.fleet.closeAll();

@@ -1,6 +1,10 @@
 import type { Supplier } from '../model/model.ts';
 import type { Kind, RawObject, Ref } from '../model/resource.ts';
 
+export const MAX_OBJECTS = 100_000;
+/** So many GitOps objects are fetched, and shown, ahead of the rest. */
+export const FIRST_DEPLOYERS = 250;
+
 export interface ClusterStatus {
   state: 'connecting' | 'live' | 'stale' | 'failed' | 'snapshot';
   error?: string;

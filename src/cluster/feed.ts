@@ -5,6 +5,8 @@ import type { Coverage, Model } from '../model/model.ts';
 import { Changes } from '../model/reactive.ts';
 import { keyOf, type Kind, type RawObject } from '../model/resource.ts';
 import { trim } from '../model/trim.ts';
+import { FIRST_DEPLOYERS } from './cluster.ts';
+import { protobufDecoderFor } from './protobuf/decoders.ts';
 
 /** Stands for the whole cluster where a namespace is expected. */
 export const ALL_NAMESPACES = '';
@@ -13,9 +15,6 @@ export const ALL_NAMESPACES = '';
 const RESTART_GRACE_MS = 2000;
 /** Discovery may go on naming a kind that answers 404. */
 const MAX_REPORTS_OF_GONE = 3;
-
-/** So many GitOps objects are fetched, and shown, ahead of the rest. */
-export const FIRST_DEPLOYERS = 250;
 
 export interface FeedHost {
   readonly name: string;
@@ -111,6 +110,7 @@ export class Feed {
       type,
       namespace: watch.namespace || undefined,
       firstPageSize: isDeployer(type) ? FIRST_DEPLOYERS : undefined,
+      decodeProtobuf: protobufDecoderFor(type),
       signal: watch.controller.signal,
       onListStart: () => {
         listed = new Set();

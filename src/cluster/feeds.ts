@@ -6,7 +6,7 @@ import { within } from '../model/indexes.ts';
 import { EVENT } from '../model/kinds.ts';
 import type { Coverage } from '../model/model.ts';
 import { membersOf } from '../model/ownership.ts';
-import { react, type Reaction, shallowReactive, untracked } from '../model/reactive.ts';
+import { computed, type ComputedRef, react, type Reaction, shallowReactive, untracked } from '../model/reactive.ts';
 import { isKind, keyOf, type Kind, kindId, refOf } from '../model/resource.ts';
 import { type Catalog, STANDARD_TYPES } from './catalog.ts';
 import { EventFeed } from './event-feed.ts';
@@ -24,6 +24,8 @@ export class Feeds {
   readonly events: EventFeed;
   private readonly wanted = shallowReactive(new Map(DEFAULT_KINDS.map((kind) => [kindId(kind), kind])));
   private readonly byKind = shallowReactive(new Map<string, KindFeed>());
+  /** Every row reads these, and most of what happens to a feed leaves them as they are. */
+  private readonly commonCoverages = new Map<string, ComputedRef<Coverage | undefined>>();
   private readonly headStart: HeadStart;
   private readonly reactions: Reaction[];
 
@@ -53,12 +55,10 @@ export class Feeds {
 
   coverage(kind: Kind, namespace?: string): Coverage {
     if (isKind(kind, EVENT)) return this.events.coverage(namespace ?? '');
-    const feed = this.byKind.get(kindId(kind));
-    if (feed) return feed.coverage(namespace);
-    if (!this.catalog.types()) return this.catalog.error.value instanceof ApiError ? 'unknown' : 'loading';
-    const type = this.catalog.typeOf(kind);
-    if (!type) return this.catalog.brokenGroups().includes(kind.group) ? 'unknown' : 'not-installed';
-    return this.wanted.has(kindId(kind)) && isWatchable(type) ? 'loading' : 'unknown';
+    const id = kindId(kind);
+    let common = this.commonCoverages.get(id);
+    if (!common) this.commonCoverages.set(id, (common = computed(() => this.coverageOfAll(kind))));
+    return common.value ?? this.byKind.get(id)?.coverage(namespace) ?? 'unknown';
   }
 
   isLoaded(): boolean {
@@ -90,6 +90,16 @@ export class Feeds {
     for (const reaction of this.reactions) reaction.dispose();
     this.headStart.end();
     for (const feed of this.all()) feed.closeAll();
+  }
+
+  /** Undefined where it depends on the namespace. */
+  private coverageOfAll(kind: Kind): Coverage | undefined {
+    const feed = this.byKind.get(kindId(kind));
+    if (feed) return feed.isConfined() ? undefined : feed.coverage();
+    if (!this.catalog.types()) return this.catalog.error.value instanceof ApiError ? 'unknown' : 'loading';
+    const type = this.catalog.typeOf(kind);
+    if (!type) return this.catalog.brokenGroups().includes(kind.group) ? 'unknown' : 'not-installed';
+    return this.wanted.has(kindId(kind)) && isWatchable(type) ? 'loading' : 'unknown';
   }
 
   private matchCatalog(): void {

@@ -6,14 +6,13 @@ import type { Coverage, Model } from '../model/model.ts';
 import { react, schedule, shallowRef, untracked, whileReacting } from '../model/reactive.ts';
 import { describe, type Kind, kindId, type RawObject, type Ref } from '../model/resource.ts';
 import { Catalog } from './catalog.ts';
-import type { Cluster, ClusterStatus } from './cluster.ts';
+import { type Cluster, type ClusterStatus, MAX_OBJECTS } from './cluster.ts';
 import type { FeedHost } from './feed.ts';
 import { Feeds } from './feeds.ts';
 import { LogTails } from './log-tails.ts';
 import { Namespaces } from './namespaces.ts';
 import { statusOf } from './status.ts';
 
-export const MAX_OBJECTS = 100_000;
 /** How long clean-up on the server, such as deleting a node shell's pod, may hold up a disconnect. */
 const CLOSE_DEADLINE_MS = 3000;
 

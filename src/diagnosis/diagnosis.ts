@@ -1,24 +1,10 @@
-import type { Model } from '../model/model.ts';
 import { keyOf, type Ref } from '../model/resource.ts';
 import { Board } from './engine/board.ts';
-import { Causes } from './engine/causes.ts';
-import { Examiner } from './engine/examiner.ts';
 import type { Finding, Severity } from './finding.ts';
-import { Memory } from './memory.ts';
 
-/**
- * Keeps the findings of a model current. Every read is reactive.
- * The examiner runs the rules on each object, `Causes` merges their faults, and the board holds the result.
- */
+/** The findings, as `diagnose` keeps them. Every read is reactive. */
 export class Diagnosis {
-  private readonly board = new Board();
-  private readonly causes: Causes;
-  private readonly examiner: Examiner;
-
-  constructor(model: Model, memory = new Memory()) {
-    this.causes = new Causes(model, this.board, memory);
-    this.examiner = new Examiner(model, this.causes, memory);
-  }
+  readonly board = new Board();
 
   /** The ids of all findings, worst first. Its readers run again only when the set or the order changes. */
   ids(): string[] {
@@ -37,10 +23,5 @@ export class Diagnosis {
   /** The worst severity among `concerning`. Its readers run again only when that changes. */
   severityOf(ref: Ref): Severity | undefined {
     return this.board.severityOf(keyOf(ref));
-  }
-
-  dispose(): void {
-    this.examiner.dispose();
-    this.causes.dispose();
   }
 }

@@ -1,12 +1,14 @@
 import pLimit from 'p-limit';
 import type { Cluster } from '../cluster/cluster.ts';
-import { LiveCluster } from '../cluster/live-cluster.ts';
+import type { LiveCluster } from '../cluster/live-cluster.ts';
 import { UnconnectedCluster } from '../cluster/unconnected-cluster.ts';
-import { createClient, type Host } from '../kube/client.ts';
-import { type ContextConfig, type Kubeconfig, kubeconfigPaths, loadKubeconfig } from '../kube/kubeconfig.ts';
+import type { Host } from '../kube/client.ts';
+import { kubeconfigPaths } from '../kube/kubeconfig-paths.ts';
+import type { ContextConfig, Kubeconfig } from '../kube/kubeconfig.ts';
 import type { Model } from '../model/model.ts';
 import { shallowReactive, shallowRef } from '../model/reactive.ts';
 import { compareText } from '../model/resource.ts';
+import type * as Machinery from './machinery.ts';
 import type { Memory, RememberedContext } from './memory.ts';
 
 export interface FleetSettings {
@@ -15,6 +17,8 @@ export interface FleetSettings {
 }
 
 export interface FleetHost extends Host {
+  /** Nothing enters the model before it has been called. */
+  machinery(): Promise<typeof Machinery>;
   settings(): FleetSettings;
   readonly memory: Memory;
   /** The context now leads to another server or CA, so it is no longer connected. */
@@ -26,6 +30,8 @@ export class Fleet {
   readonly kubeconfig = shallowRef<Kubeconfig>();
   private readonly clusters = shallowReactive(new Map<string, Cluster>());
   private readonly configs = new Map<string, ContextConfig>();
+  /** Set by the first reading of the kubeconfig, which every connection follows. */
+  private machinery!: typeof Machinery;
   /** An older reading that ended last would bring back old credentials. */
   private readonly oneAtATime = pLimit(1);
 
@@ -57,7 +63,7 @@ export class Fleet {
   /** For what needs a server. */
   live(context: string): LiveCluster {
     const cluster = this.get(context);
-    if (cluster instanceof LiveCluster) return cluster;
+    if (this.configs.has(cluster.name)) return cluster as LiveCluster;
     const { state, error } = cluster.status();
     throw new Error(
       state === 'snapshot'
@@ -87,7 +93,8 @@ export class Fleet {
   }
 
   private async readKubeconfig(): Promise<Kubeconfig> {
-    const kubeconfig = await loadKubeconfig(this.kubeconfigPaths());
+    this.machinery = await this.host.machinery();
+    const kubeconfig = await this.machinery.loadKubeconfig(this.kubeconfigPaths());
     this.kubeconfig.value = kubeconfig;
     for (const [name, used] of this.configs) {
       const config = kubeconfig.contexts.get(name);
@@ -95,7 +102,7 @@ export class Fleet {
       if (!config || 'error' in config || config.fingerprint === used.fingerprint) continue;
       if (config.identity === used.identity) {
         this.configs.set(name, config);
-        this.live(name).replaceClient(createClient(config, this.host));
+        this.live(name).replaceClient(this.machinery.createClient(config, this.host));
       } else this.giveUp(config);
     }
     for (const context of this.host.memory.contexts()) {
@@ -168,6 +175,7 @@ export class Fleet {
   }
 
   private open(config: ContextConfig): LiveCluster {
+    const { LiveCluster, createClient } = this.machinery;
     const cluster = new LiveCluster(createClient(config, this.host), this.model, {
       namespaces: this.host.settings().namespaces,
     });

@@ -48,10 +48,12 @@ export interface WatchOptions<T> {
   metadataOnly?: boolean;
   /** The server sends nothing of a page until it has encoded all of it, so a small first page comes sooner. */
   firstPageSize?: number;
+  /** With it, lists are asked for in protobuf. It is given each object's bytes. */
+  decodeProtobuf?: (bytes: Buffer) => T;
   signal: AbortSignal;
   /**
    * Objects that exist now, from a list or the watch, with `apiVersion` and `kind` set and no `managedFields`.
-   * Batches are small, and the event loop turns between them.
+   * Batches are small, and paced.
    */
   onObjects(objects: T[]): void;
   onDeleted(object: T): void;

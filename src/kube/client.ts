@@ -46,7 +46,7 @@ export function createClient(config: ContextConfig, host: Host, overrides: Parti
     server: config.server,
     namespace: config.namespace,
     request: (request) => untilAnswered(requester.json(request)),
-    stream: (request) => untilClosed(requester.open(request)),
+    stream: (request) => untilClosed(requester.open(request).then(({ body }) => body)),
     openSocket: (request, protocols) => untilClosed(requester.openSocket(request, protocols)),
     discover: (signal) => discover((request) => requester.json(request), signal, timing.groupMs),
     watch(options) {

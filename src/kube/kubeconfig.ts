@@ -1,6 +1,4 @@
-// Finds, reads and merges kubeconfig files by kubectl's rules. They are never written.
-import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+// Reads and merges kubeconfig files by kubectl's rules. They are never written.
 import { type ContextConfig, resolveContext } from './config/context.ts';
 import { type Entries, readKubeconfigFile, SECTIONS } from './config/file.ts';
 import { messageOf } from './errors.ts';
@@ -22,16 +20,6 @@ export interface Kubeconfig {
 }
 
 export const isBroken = (context: ContextConfig | BrokenContext): context is BrokenContext => 'error' in context;
-
-/** The setting, else `KUBECONFIG`, else `~/.kube/config`. The first two may be lists. */
-export function kubeconfigPaths(setting: string | undefined, env: NodeJS.ProcessEnv): string[] {
-  const home = env.HOME || homedir();
-  const listed = [setting, env.KUBECONFIG]
-    .map((list = '') => list.split(delimiter).flatMap((path) => path.trim() || []))
-    .find((paths) => paths.length > 0);
-  const paths = listed ?? [join(home, '.kube', 'config')];
-  return [...new Set(paths.map((path) => resolve(path.replace(/^~(?=$|[\\/])/, () => home))))];
-}
 
 export async function loadKubeconfig(paths: readonly string[]): Promise<Kubeconfig> {
   const files = (await Promise.all(paths.map(readKubeconfigFile))).filter((file) => file !== undefined);

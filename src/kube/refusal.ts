@@ -1,7 +1,9 @@
 // Turns a response that says no into an ApiError that says why.
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { ApiError, type Status } from './errors.ts';
 import type { Incoming } from './net/connection.ts';
+import { isProtobuf } from './protobuf/message.ts';
+import { decodeStatus } from './protobuf/status.ts';
 
 const MAX_QUOTED_CHARS = 300;
 const VERBS: Record<string, string> = { POST: 'create', PATCH: 'patch', DELETE: 'delete' };
@@ -16,8 +18,9 @@ export interface Asked {
 }
 
 export async function refusal({ status: code, headers, body }: Incoming, asked: Asked): Promise<ApiError> {
-  const said = await text(body).catch(() => '');
-  const status = parseStatus(said);
+  const bytes = await buffer(body).catch(() => Buffer.of());
+  const said = isProtobuf(headers) ? '' : bytes.toString();
+  const status = statusFrom(() => (isProtobuf(headers) ? decodeStatus(bytes) : (JSON.parse(said) as Status)));
   // Anything but a Status comes from a front end, whose HTML pages are of no use.
   const quoted = said.trimStart().startsWith('<') ? '' : said.trim().slice(0, MAX_QUOTED_CHARS);
   let message = status?.message || `The server answered ${code}${quoted && `: ${quoted}`}`;
@@ -31,9 +34,9 @@ export async function refusal({ status: code, headers, body }: Incoming, asked: 
   return new ApiError(code, { ...status, code, message });
 }
 
-function parseStatus(said: string): Status | undefined {
+function statusFrom(read: () => Status): Status | undefined {
   try {
-    const status = JSON.parse(said) as Status;
+    const status = read();
     return typeof status.message === 'string' ? status : undefined;
   } catch {
     return undefined;

@@ -1,5 +1,5 @@
 // Signs and sends requests, and repeats those that deserve it.
-import { pipeline, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
@@ -45,7 +45,7 @@ export class Requester {
   }
 
   async json<T>(request: ApiRequest): Promise<T> {
-    const said = await text(await this.finite(request)).catch((error) => {
+    const said = await text((await this.finite(request)).body).catch((error) => {
       request.signal?.throwIfAborted();
       throw lostConnection(this.config, error);
     });
@@ -56,21 +56,20 @@ export class Requester {
     }
   }
 
-  /** A body that is expected to end. */
-  finite(request: ApiRequest): Promise<Readable> {
+  /** An answer that is expected to end. */
+  finite(request: ApiRequest): Promise<Incoming> {
     const { answerMs } = this.timing;
     return this.open(request, { answerMs, silenceMs: answerMs }, !this.config.cluster.disableCompression);
   }
 
-  async open(request: ApiRequest, deadlines: Deadlines = {}, mayCompress = false): Promise<Readable> {
-    const { body } = await this.send(request, async (outgoing, credential) => {
+  open(request: ApiRequest, deadlines: Deadlines = {}, mayCompress = false): Promise<Incoming> {
+    return this.send(request, async (outgoing, credential) => {
       const { roundTripMs } = this.transport;
       if (mayCompress && roundTripMs > FAR_ROUND_TRIP_MS && roundTripMs < Infinity) {
         outgoing.headers['accept-encoding'] = 'gzip';
       }
       return inflate(await this.transport.send({ ...outgoing, ...deadlines }, credential));
     });
-    return body;
   }
 
   async openSocket(request: ApiRequest, protocols: string[]): Promise<WebSocket> {

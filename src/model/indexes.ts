@@ -5,6 +5,7 @@ import { nodeHealth } from './health/node.ts';
 import { isWorkloadKind, NODE, POD, REPLICA_SET } from './kinds.ts';
 import { Multimap } from './multimap.ts';
 import { volumeClaimsOf } from './pod-status.ts';
+import { Changes } from './reactive.ts';
 import { keyOf, kindId, type Resource } from './resource.ts';
 
 const NONE: readonly string[] = [];
@@ -52,20 +53,29 @@ function topsBuiltInChain(resource: Resource): boolean {
 }
 
 export class Index {
-  private readonly keysByValue = new Multimap();
+  /** By the context of the objects, so that a context can be dropped at once. */
+  private readonly parts = new Map<string, Multimap>();
+  private readonly changes = new Changes();
 
   constructor(private readonly valuesOf: (resource: Resource) => readonly string[]) {}
 
-  keys(value: string): Iterable<string> {
-    return this.keysByValue.get(value);
+  keys(value: string): string[] {
+    this.changes.read(value);
+    let keys: string[] = [];
+    for (const part of this.parts.values()) keys = [...keys, ...part.get(value)];
+    return keys;
   }
 
-  retain(isKept: (key: string) => boolean): void {
-    this.keysByValue.retain(isKept);
+  drop(context: string): void {
+    if (this.parts.delete(context)) this.changes.changedAll();
   }
 
-  update(key: string, before: Resource | undefined, after: Resource | undefined): void {
-    this.keysByValue.move(key, before ? this.valuesOf(before) : NONE, after ? this.valuesOf(after) : NONE);
+  update({ context, key }: Resource, before: Resource | undefined, after: Resource | undefined): void {
+    const [old, current] = [before ? this.valuesOf(before) : NONE, after ? this.valuesOf(after) : NONE];
+    if (old.length + current.length === 0) return;
+    let part = this.parts.get(context);
+    if (!part) this.parts.set(context, (part = new Multimap(this.changes)));
+    part.move(key, old, current);
   }
 }
 

@@ -85,12 +85,12 @@ export class Model {
   }
 
   find(index: IndexName, value: string): Resource[] {
-    return Array.from(this.indexes[index].keys(value), (key) => this.get(key) as Resource);
+    return this.indexes[index].keys(value).map((key) => this.get(key) as Resource);
   }
 
   /** As `find`, for readers of only which objects there are. */
   findRefs(index: IndexName, value: string): Ref[] {
-    return Array.from(this.indexes[index].keys(value), (key) => this.resources.get(key) as Ref);
+    return this.indexes[index].keys(value).map((key) => this.resources.get(key) as Ref);
   }
 
   ofKind(context: string, kind: Kind): Ref[] {
@@ -149,7 +149,7 @@ export class Model {
       this.sizes.set(resource.context, this.sizeOf(resource.context) + 1);
       this.lastAdded.set(resource.kind, resource);
     }
-    this.announce(resource.key, before, resource);
+    this.announce(resource, before, resource);
   }
 
   remove(ref: Ref): void {
@@ -157,7 +157,7 @@ export class Model {
     if (!before) return;
     this.resources.delete(before.key);
     this.sizes.set(before.context, this.sizeOf(before.context) - 1);
-    this.announce(before.key, before, undefined);
+    this.announce(before, before, undefined);
   }
 
   removeContext(context: string): void {
@@ -168,11 +168,15 @@ export class Model {
   /** Removes a context's objects, in a fraction of the time that `remove` would take for each. */
   empty(context: string): void {
     if (!this.sizes.delete(context)) return;
-    const gone = [...this.resources.values()].filter((resource) => resource.context === context);
-    for (const { key } of gone) this.resources.delete(key);
     this.lastAdded.clear();
-    for (const index of this.indexList) index.retain((key) => this.resources.has(key));
-    for (const resource of gone) this.notify(resource.key, resource, undefined);
+    for (const index of this.indexList) index.drop(context);
+    for (const resource of this.resources.values()) {
+      if (resource.context !== context) continue;
+      this.resources.delete(resource.key);
+      for (const listener of this.listeners) listener(resource, undefined);
+    }
+    this.contents.changedAll();
+    this.placements.changedAll();
   }
 
   private read(ref: Ref | string, changes: Changes): Resource | undefined {
@@ -181,12 +185,9 @@ export class Model {
     return this.resources.get(key);
   }
 
-  private announce(key: string, before: Resource | undefined, after: Resource | undefined): void {
-    for (const index of this.indexList) index.update(key, before, after);
-    this.notify(key, before, after);
-  }
-
-  private notify(key: string, before: Resource | undefined, after: Resource | undefined): void {
+  private announce(resource: Resource, before: Resource | undefined, after: Resource | undefined): void {
+    const { key } = resource;
+    for (const index of this.indexList) index.update(resource, before, after);
     this.contents.changed(key);
     if (!before || !after || isMoved(before, after)) this.placements.changed(key);
     for (const listener of this.listeners) listener(before, after);

@@ -6,7 +6,8 @@ const NONE: readonly string[] = [];
 export class Multimap {
   // Most names have one entry, and a Set for each would double the memory.
   private readonly entries = new Map<string, string | Set<string>>();
-  private readonly changes = new Changes();
+
+  constructor(private readonly changes = new Changes()) {}
 
   get(name: string): Iterable<string> {
     this.changes.read(name);
@@ -21,17 +22,6 @@ export class Multimap {
       for (const name of old) if (!kept.has(name)) this.remove(name, entry);
     }
     for (const name of current) this.add(name, entry);
-  }
-
-  retain(isKept: (entry: string) => boolean): void {
-    for (const [name, found] of this.entries) {
-      const entries = typeof found === 'string' ? [found] : [...found];
-      const kept = entries.filter(isKept);
-      if (kept.length === entries.length) continue;
-      if (kept.length > 0) this.entries.set(name, new Set(kept));
-      else this.entries.delete(name);
-      this.changes.changed(name);
-    }
   }
 
   private add(name: string, entry: string): void {

@@ -68,6 +68,10 @@ export class Changes {
   changed(key = ''): void {
     trigger(this, TriggerOpTypes.SET, key);
   }
+
+  changedAll(): void {
+    trigger(this, TriggerOpTypes.CLEAR);
+  }
 }
 
 /** Those of the reaction that is running. */
@@ -77,17 +81,19 @@ export class Reaction {
   private readonly cleanups: (() => void)[] = [];
   private readonly effect: ReactiveEffect<void>;
   private isDisposed = false;
+  private isCalledFor = false;
 
   constructor(
     body: () => void,
     private readonly stage: Stage,
   ) {
     this.effect = new ReactiveEffect(body);
-    this.effect.scheduler = () => this.runSoon();
+    this.effect.scheduler = () => this.wake();
   }
 
   readonly run = (): void => {
     if (this.isDisposed) return;
+    this.isCalledFor = false;
     this.cleanUp();
     const outer = currentCleanups;
     currentCleanups = this.cleanups;
@@ -100,13 +106,23 @@ export class Reaction {
   };
 
   runSoon(): void {
-    schedule(this.run, this.stage);
+    this.isCalledFor = true;
+    this.wake();
   }
 
   dispose(): void {
     this.isDisposed = true;
     this.effect.stop();
     this.cleanUp();
+  }
+
+  /** A computed value that it read may turn out to be the same as before. */
+  readonly runIfDue = (): void => {
+    if (this.isCalledFor || this.effect.dirty) this.run();
+  };
+
+  protected wake(): void {
+    schedule(this.runIfDue, this.stage);
   }
 
   private cleanUp(): void {
@@ -159,4 +175,8 @@ export async function until<T>(probe: () => T | undefined | false, signal?: Abor
 }
 
 /** Resolves once the diagnosis has caught up with the changes made so far. */
-export const caughtUp = (): Promise<void> => new Promise((resolve) => schedule(resolve, 'views'));
+export const caughtUp = (): Promise<void> => whenCaughtUp(() => {});
+
+/** Calls `read` at a moment when the diagnosis agrees with the model. Many such calls are spread over slices. */
+export const whenCaughtUp = <T>(read: () => T): Promise<T> =>
+  new Promise((resolve) => schedule(() => resolve(new Promise<T>((done) => done(read()))), 'views'));

@@ -4,7 +4,7 @@ import { Files, type Workspace } from './files.ts';
 import type { Checkout } from './git/checkout.ts';
 import { remoteFor } from './git/remotes.ts';
 import { resourceOf, type Resource } from './kustomize/resource.ts';
-import { paced, pacedAll, pacedFlatMap } from './pace.ts';
+import { paced, pacedAll, pacedFlatMap } from '../pace.ts';
 import { foldersAbove, isYaml } from './paths.ts';
 import { Reader } from './reader.ts';
 import { sourcesIn } from './render/argo.ts';

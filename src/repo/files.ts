@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import pLimit from 'p-limit';
-import { pacedFlatMap } from './pace.ts';
+import { pacedFlatMap } from '../pace.ts';
 import { foldersAbove, isWithin } from './paths.ts';
 import { documentsOf, type YamlDocument } from './yaml/documents.ts';
 

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { Files, SourceFile } from './files.ts';
-import { pacedAll } from './pace.ts';
+import { pacedAll } from '../pace.ts';
 
 /** Reads files for one cached result, and remembers them so as to know when that result is out of date. */
 export class Reader {

@@ -7,7 +7,7 @@ import { react, untracked } from '../model/reactive.ts';
 import { runCommand } from './commands/subject.ts';
 import type { Services } from './services.ts';
 
-export function keepConnected(services: Services, views: vscode.TreeView<unknown>[]): void {
+export function keepConnected(services: Services, isSidebarOpen: () => boolean): void {
   const { fleet, memory, model, log, extension, keep } = services;
   const logError = (error: unknown) => log.error(messageOf(error));
 
@@ -15,8 +15,7 @@ export function keepConnected(services: Services, views: vscode.TreeView<unknown
   let isRestoringSidebar = extension.workspaceState.get('sidebarOpen', false);
   let wasOpen = false;
   let hasOpened = false;
-  const onVisibility = () => {
-    const isOpen = views.some((view) => view.visible);
+  const onVisibility = (isOpen: boolean) => {
     if (isOpen === wasOpen) return;
     wasOpen = isOpen;
     void extension.workspaceState.update('sidebarOpen', isOpen);
@@ -28,10 +27,12 @@ export function keepConnected(services: Services, views: vscode.TreeView<unknown
     }
     isRestoringSidebar = false;
   };
-  onVisibility();
 
   keep(
-    ...views.map((view) => view.onDidChangeVisibility(onVisibility)),
+    react(() => {
+      const isOpen = isSidebarOpen();
+      untracked(() => onVisibility(isOpen));
+    }),
     followKubeconfig(fleet, logError),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration('syncsleuth.kubeconfig')) fleet.reload().catch(logError);

@@ -15,17 +15,25 @@ export function createServices(extension: vscode.ExtensionContext) {
   const log = vscode.window.createOutputChannel('SyncSleuth', { log: true });
   onScheduledError((error) => log.error(error as Error));
   const model = new Model();
-  const diagnosis = new Diagnosis(model);
+  const diagnosis = new Diagnosis();
+  const start = async () => {
+    const loaded = await import('../fleet/machinery.ts');
+    extension.subscriptions.push(loaded.diagnose(model, diagnosis));
+    return loaded;
+  };
+  let started: ReturnType<typeof start> | undefined;
+  const machinery = () => (started ??= start());
   const memory = new Memory(extension.workspaceState, extension.globalState);
   const fleet = new Fleet(model, {
     log,
     memory,
+    machinery,
     settings: fleetSettings,
     proxy: proxySettings,
     onSignIn: showSignIn,
     onRetargeted: askAboutNewServer,
   });
-  extension.subscriptions.push(log, diagnosis);
+  extension.subscriptions.push(log);
   return {
     extension,
     log,
@@ -33,6 +41,8 @@ export function createServices(extension: vscode.ExtensionContext) {
     diagnosis,
     memory,
     fleet,
+    /** Loads what the first connection needs. */
+    warmUp: () => machinery().then((loaded) => loaded.warmUp()),
     mutes: new Mutes(extension.workspaceState),
     /** Commands wait for the remembered contexts, so that a key pressed at start-up finds them. */
     restored: memory.contexts().length > 0 ? fleet.restore().catch((error: Error) => log.error(error)) : undefined,

@@ -63,5 +63,5 @@ function summarize(
   if (findings.some(({ severity }) => severity === 'error')) return { icon: 'error', text, background: 'error' };
   if (down.length > 0) return { icon: 'debug-disconnect', text, background: 'warning' };
   if (findings.length > 0) return { icon: 'warning', text, background: 'warning' };
-  return { icon: isLoading ? 'loading~spin' : isPartial ? 'question' : muted > 0 ? 'bell-slash' : 'pass', text };
+  return { icon: isLoading ? 'ellipsis' : isPartial ? 'question' : muted > 0 ? 'bell-slash' : 'pass', text };
 }

@@ -1,5 +1,6 @@
 import { Diagnosis } from '../../src/diagnosis/diagnosis.ts';
 import { Fleet } from '../../src/fleet/fleet.ts';
+import * as machinery from '../../src/fleet/machinery.ts';
 import { Memory } from '../../src/fleet/memory.ts';
 import { settled } from '../../src/fleet/report.ts';
 import { Model } from '../../src/model/model.ts';
@@ -12,7 +13,8 @@ export function fakeStorage() {
 /** Everything below the editor, with nothing connected yet. */
 export function startFleet(kubeconfig, { namespaces = [], memory = new Memory(fakeStorage(), fakeStorage()) } = {}) {
   const model = new Model();
-  const diagnosis = new Diagnosis(model);
+  const diagnosis = new Diagnosis();
+  const engine = machinery.diagnose(model, diagnosis);
   const retargeted = [];
   const fleet = new Fleet(model, {
     log: { debug() {}, info() {}, warn() {}, error() {} },
@@ -20,11 +22,12 @@ export function startFleet(kubeconfig, { namespaces = [], memory = new Memory(fa
     onSignIn() {},
     onRetargeted: (context) => retargeted.push(context),
     settings: () => ({ kubeconfig, namespaces }),
+    machinery: async () => machinery,
     memory,
   });
   const close = async () => {
     await fleet.closeAll();
-    diagnosis.dispose();
+    engine.dispose();
   };
   return { model, diagnosis, fleet, memory, retargeted, close };
 }

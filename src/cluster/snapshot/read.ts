@@ -5,10 +5,10 @@ import { Worker } from 'node:worker_threads';
 import { isAbort, messageOf } from '../../kube/errors.ts';
 import { addressOf, describe, type Kind, kindId, type RawObject, type Resource } from '../../model/resource.ts';
 import { trim } from '../../model/trim.ts';
-import { MAX_OBJECTS } from '../live-cluster.ts';
+import { MAX_OBJECTS } from '../cluster.ts';
 import { flawOf } from './check.ts';
 import { BEFORE_ITEMS, checkHeader, CLOSING, type Header, MAX_FILE_MIB, OPENING } from './format.ts';
-import { eachInSlices } from './slices.ts';
+import { pacedEach } from '../../pace.ts';
 
 export interface Contents {
   header: Header;
@@ -86,7 +86,7 @@ async function parse(bytes: Buffer, context: string, signal?: AbortSignal): Prom
     if (objects.set(resource.key, { resource, start, end }).size > MAX_OBJECTS)
       throw new Error(`it has more than ${MAX_OBJECTS.toLocaleString('en')} objects`);
   };
-  await eachInSlices(linesIn(bytes, itemsStart, bytes.length - CLOSING.length), add, signal);
+  await pacedEach(linesIn(bytes, itemsStart, bytes.length - CLOSING.length), add, signal);
   return { header, objects, bytes };
 }
 

@@ -6,7 +6,7 @@ import { STANDARD_TYPES } from '../catalog.ts';
 import type { Cluster, ClusterStatus, ServedKind } from '../cluster.ts';
 import { type KindRecord, logKey } from './format.ts';
 import type { Contents } from './read.ts';
-import { eachInSlices } from './slices.ts';
+import { pacedEach } from '../../pace.ts';
 
 const STATUS: ClusterStatus = { state: 'snapshot' };
 
@@ -34,7 +34,7 @@ export class SnapshotCluster implements Cluster {
 
   async fill(model: Model): Promise<void> {
     model.suppliers.set(this.name, this);
-    await eachInSlices(
+    await pacedEach(
       this.contents.objects.values(),
       ({ resource }) => void (isUnjudged(resource) || model.put(resource)),
       this.controller.signal,

@@ -1,13 +1,16 @@
 // One list, or one watch request, delivered to its consumer. Recovery is the watcher's job.
-import type { Readable } from 'node:stream';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { paced } from '../../pace.ts';
 import { type ApiRequest, type Query, resourcePath, type WatchOptions } from '../api.ts';
 import { ApiError, type Status } from '../errors.ts';
+import type { Incoming } from '../net/connection.ts';
 import { networkError } from '../net/failures.ts';
+import { isProtobuf, PROTOBUF } from '../protobuf/message.ts';
 import type { Requester } from '../requester.ts';
 import type { Timing } from '../timing.ts';
-import { type ListMetadata, PageParser } from './page.ts';
-import { BATCH_BYTES, chunksOf, parseLean } from './parse.ts';
+import { JsonPageParser } from './json-page.ts';
+import type { ListMetadata, PageParser } from './page.ts';
+import { chunksOf, parseLean } from './parse.ts';
+import { ProtobufPageParser } from './protobuf-page.ts';
 
 const PAGE_SIZE = 1000;
 const MIN_WATCH_S = 300;
@@ -38,31 +41,33 @@ export class Feed {
 
   /** A consistent read: the server's cache, which `resourceVersion=0` would allow, may be any age. */
   async list(signal: AbortSignal, isPaged: boolean): Promise<void> {
+    const { decodeProtobuf } = this.options;
     const ask = (token?: string) => {
       const size = token ? PAGE_SIZE : (this.options.firstPageSize ?? PAGE_SIZE);
       const query = { limit: isPaged ? size : undefined, continue: token };
-      const body = this.requester.finite(this.request(query, 'PartialObjectMetadataList', signal));
+      const request = this.request(query, 'PartialObjectMetadataList', signal);
+      if (decodeProtobuf) request.accept = `${PROTOBUF}, application/json`;
+      const answer = this.requester.finite(request);
       // It is awaited only after the page before it.
-      body.catch(() => {});
-      return body;
+      answer.catch(() => {});
+      return answer;
     };
-    let next: Promise<Readable> | undefined = ask();
+    let next: Promise<Incoming> | undefined = ask();
     let metadata: ListMetadata | undefined;
     for (let isFirst = true; next; isFirst = false) {
-      const body = await next;
+      const { headers, body }: Incoming = await next;
       next = undefined;
       if (isFirst) this.options.onListStart();
-      const page = new PageParser<RawObject>();
-      const deliver = async (objects: RawObject[] | undefined) => {
+      const page: PageParser<RawObject> =
+        decodeProtobuf && isProtobuf(headers) ? new ProtobufPageParser(decodeProtobuf) : new JsonPageParser();
+      const deliver = (objects: RawObject[] | undefined) => {
         if (!objects) throw this.malformed('list');
         metadata = page.metadata;
         if (metadata?.continue) next ??= ask(metadata.continue);
-        if (objects.length === 0) return;
-        this.options.onObjects(objects.map((object) => this.complete(object)));
-        await nextTurn();
+        if (objects.length > 0) this.options.onObjects(objects.map((object) => this.complete(object)));
       };
-      for await (const chunk of chunksOf(body)) await deliver(page.push(chunk));
-      await deliver(page.end());
+      for await (const chunk of chunksOf(body)) await paced(() => deliver(page.push(chunk)));
+      await paced(() => deliver(page.end()));
     }
     if (!metadata?.resourceVersion) throw this.malformed('list');
     this.resourceVersion = metadata.resourceVersion;
@@ -74,19 +79,17 @@ export class Feed {
     const timeoutSeconds = Math.round(MIN_WATCH_S * (1 + Math.random()));
     const query = { watch: true, resourceVersion: this.resourceVersion, allowWatchBookmarks: true, timeoutSeconds };
     const deadlines = { answerMs: this.timing.openMs, silenceMs: this.timing.watchSilenceMs };
-    const body = await this.requester.open(this.request(query, 'PartialObjectMetadata', signal), deadlines);
+    const { body } = await this.requester.open(this.request(query, 'PartialObjectMetadata', signal), deadlines);
     onOpen();
     let partial: Buffer[] = [];
-    let bytesThisTurn = 0;
     for await (const chunk of chunksOf(body)) {
       const end = chunk.lastIndexOf(NEWLINE) + 1;
       if (end > 0) {
-        this.deliverEvents(Buffer.concat([...partial, chunk.subarray(0, end)]).toString());
+        const lines = Buffer.concat([...partial, chunk.subarray(0, end)]);
+        await paced(() => this.deliverEvents(lines.toString()));
         partial = [];
       }
       if (end < chunk.length) partial.push(chunk.subarray(end));
-      bytesThisTurn += chunk.length;
-      if (bytesThisTurn >= BATCH_BYTES) bytesThisTurn = await nextTurn(0);
     }
     this.deliverEvents(Buffer.concat(partial).toString());
   }

@@ -1,8 +1,6 @@
 import { on } from 'node:events';
 import type { Readable } from 'node:stream';
 
-/** Under a millisecond of parsing. Twice as much makes the heap of a large list half as large again. */
-export const BATCH_BYTES = 48 * 1024;
 const MAX_QUEUED_CHUNKS = 16;
 
 /** An entry holds no array, so the first `]` ends the field, unless it is in a string: then the rest won't parse. */

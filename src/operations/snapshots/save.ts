@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import writeFileAtomic from 'write-file-atomic';
 import type { LiveCluster } from '../../cluster/live-cluster.ts';
 import { FORMAT_VERSION, type Header, linesOf, MAX_FILE_MIB } from '../../cluster/snapshot/format.ts';
-import { eachInSlices } from '../../cluster/snapshot/slices.ts';
+import { pacedEach } from '../../pace.ts';
 import type { Diagnosis } from '../../diagnosis/diagnosis.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { isAbort, messageOf } from '../../kube/errors.ts';
@@ -92,7 +92,7 @@ async function capture(
     if (earlier) remembered[addressOf(resource)] = earlier;
     stripped.set(resource.key, JSON.stringify(strip(raw, resource, { includeLogs })));
   };
-  const onObjects = (objects: RawObject[]) => eachInSlices(objects, add, signal);
+  const onObjects = (objects: RawObject[]) => pacedEach(objects, add, signal);
   const kinds = await listAll({ cluster, selection, signal, onObjects });
   const takenAt = new Date(model.now(cluster.name)).toISOString();
 
@@ -106,7 +106,7 @@ async function capture(
     redactTexts(object, cached);
     items.push(JSON.stringify(object));
   };
-  await eachInSlices([...stripped.keys()].sort(compareText), redactItem, signal);
+  await pacedEach([...stripped.keys()].sort(compareText), redactItem, signal);
   redactTexts([remembered, logs], redactor);
   const unreadable = cluster.unreadable();
   const header: Header = {
@@ -161,13 +161,13 @@ function earlierStatusOf(model: Model, resource: Resource): object | undefined {
 
 async function encode(lines: string[], signal: AbortSignal): Promise<Buffer> {
   let size = 0;
-  await eachInSlices(lines, (line) => (size += Buffer.byteLength(line)), signal);
+  await pacedEach(lines, (line) => (size += Buffer.byteLength(line)), signal);
   if (size > MAX_FILE_MIB * 2 ** 20)
     throw new Error(
       `it would be over ${MAX_FILE_MIB} MiB, too large to open. Save one application, or fewer namespaces.`,
     );
   const bytes = Buffer.allocUnsafeSlow(size);
   let offset = 0;
-  await eachInSlices(lines, (line) => (offset += bytes.write(line, offset)), signal);
+  await pacedEach(lines, (line) => (offset += bytes.write(line, offset)), signal);
   return bytes;
 }

@@ -1,4 +1,4 @@
-import { paced, pacedAll, pacedFlatMap } from '../pace.ts';
+import { paced, pacedAll, pacedFlatMap } from '../../pace.ts';
 import { embeddedIn } from '../yaml/documents.ts';
 import { get, itemsOf, placesOf, textOf, type Traced } from '../yaml/traced.ts';
 import type { Build } from './context.ts';

@@ -1,4 +1,4 @@
-import { pacedFlatMap } from '../pace.ts';
+import { pacedFlatMap } from '../../pace.ts';
 import { identityOf } from '../yaml/documents.ts';
 import { get, itemsOf, placesOf, put, textOf, type Traced } from '../yaml/traced.ts';
 import type { Build } from './context.ts';

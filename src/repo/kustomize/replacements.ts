@@ -1,4 +1,4 @@
-import { pacedFlatMap } from '../pace.ts';
+import { pacedFlatMap } from '../../pace.ts';
 import { get, itemsOf, placesOf, put, textOf, type Traced } from '../yaml/traced.ts';
 import { changeLater, changeNow, type Resource } from './resource.ts';
 import { selectorOf } from './select.ts';

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { buildsFromFiles, type Catalog } from '../catalog.ts';
 import type { Problem } from '../kustomize/context.ts';
 import { idsOf } from '../kustomize/resource.ts';
-import { pacedFlatMap } from '../pace.ts';
+import { pacedFlatMap } from '../../pace.ts';
 import type { Deployer, Rendering } from '../render/rendering.ts';
 import { isExempt } from '../render/substitute.ts';
 import { get, placesOf, textOf, walk, type Place } from '../yaml/traced.ts';

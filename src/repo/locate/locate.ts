@@ -1,6 +1,6 @@
 import { describe } from '../../model/resource.ts';
 import { buildsFromFiles, hasPathsOf, type Catalog, type Match } from '../catalog.ts';
-import { paced, pacedFlatMap } from '../pace.ts';
+import { paced, pacedFlatMap } from '../../pace.ts';
 import { findConfigMap } from '../render/deployer.ts';
 import type { Deployer, Rendering } from '../render/rendering.ts';
 import { embeddedIn, type ObjectId } from '../yaml/documents.ts';

@@ -1,5 +1,5 @@
 import { hasPathsOf, type Catalog } from '../catalog.ts';
-import { paced, pacedAll, pacedFlatMap } from '../pace.ts';
+import { paced, pacedAll, pacedFlatMap } from '../../pace.ts';
 import { becomes, type Deployer, type Rendering } from '../render/rendering.ts';
 import type { ObjectId } from '../yaml/documents.ts';
 

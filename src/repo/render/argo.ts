@@ -4,7 +4,7 @@ import { splitImage } from '../image.ts';
 import type { Build } from '../kustomize/context.ts';
 import { strategicMerge } from '../kustomize/merge.ts';
 import type { Resource } from '../kustomize/resource.ts';
-import { paced } from '../pace.ts';
+import { paced } from '../../pace.ts';
 import { isYaml, withSlashes } from '../paths.ts';
 import { embeddedIn } from '../yaml/documents.ts';
 import { fromPlain, get, itemsOf, mapChildren, put, textOf, type Traced } from '../yaml/traced.ts';

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Catalog, Match } from '../catalog.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { Build } from '../kustomize/context.ts';
-import { paced } from '../pace.ts';
+import { paced } from '../../pace.ts';
 import type { Reader } from '../reader.ts';
 import { fromPlain, get, put, textOf, type Traced } from '../yaml/traced.ts';
 import { addHelmValues, renderArgo, sourcesIn, withFileOverrides } from './argo.ts';

@@ -1,7 +1,7 @@
 import { kustomizationIn } from '../kustomize/build.ts';
 import type { Build } from '../kustomize/context.ts';
 import type { Resource } from '../kustomize/resource.ts';
-import { pacedFlatMap } from '../pace.ts';
+import { pacedFlatMap } from '../../pace.ts';
 import { isYaml } from '../paths.ts';
 import { entriesOf, get, itemsOf, textOf, type Traced } from '../yaml/traced.ts';
 import { buildDirectory } from './overrides.ts';

@@ -26,6 +26,6 @@ export function registerForwards(services: Services): void {
     void load();
     return !!rows.value;
   };
-  services.keep(new Tree('syncsleuth.forwards', () => rows.value?.() ?? [], isReady));
+  services.keep(new Tree('syncsleuth.forwards', { rows: () => rows.value?.() ?? [], isReady }));
   registerCommands(services, COMMANDS, load);
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Finding } from '../../diagnosis/finding.ts';
+import { hasLoadedOrFailed } from '../../fleet/report.ts';
 import { until } from '../../model/reactive.ts';
 import type { Ref } from '../../model/resource.ts';
 import { registerCommands } from '../commands/register.ts';
@@ -11,10 +12,10 @@ export function registerSource(services: Services): void {
   annotateFiles(services).catch((error: Error) => services.log.error(error));
 }
 
-/** Nothing loads until there are both a cluster and a folder. Opening the first folder restarts the extension. */
+/** Nothing loads until there are both a folder and a loaded cluster. Opening the first folder restarts the extension. */
 async function annotateFiles(services: Services): Promise<void> {
   if (!vscode.workspace.workspaceFolders) return;
-  await until(() => services.fleet.all().length > 0);
+  await until(() => services.fleet.all().some(hasLoadedOrFailed));
   const [{ showProblems }, { showLenses }] = await Promise.all([import('./problems.ts'), import('./lenses.ts')]);
   showProblems(services);
   showLenses(services);

@@ -3,7 +3,7 @@ import { shallowRef } from '../../model/reactive.ts';
 import type { Ref } from '../../model/resource.ts';
 import { Catalog } from '../../repo/catalog.ts';
 import { deployerAt, deployersIn, type LiveDeployer, reachesWorkspace } from '../../repo/live.ts';
-import { pacedFlatMap } from '../../repo/pace.ts';
+import { pacedFlatMap } from '../../pace.ts';
 import type { Place } from '../../repo/yaml/traced.ts';
 import type { Services } from '../services.ts';
 import { checkoutOf, type Git, loadGit, type Repository } from './git.ts';

@@ -50,7 +50,7 @@ function notesOn(cluster: Cluster, hasFindings: boolean): Row[] {
         { context: name },
       ),
     ];
-  if (!cluster.isLoaded()) return [noteRow('loading', { label: `Loading ${name}…`, icon: icon('loading~spin') })];
+  if (!cluster.isLoaded()) return [noteRow('loading', { label: `Loading ${name}…`, icon: icon('ellipsis') })];
 
   const unreadable = cluster.unreadable();
   const confinedTo = cluster.confinedTo();

@@ -1,5 +1,4 @@
-import type { Cluster } from '../../cluster/cluster.ts';
-import { FIRST_DEPLOYERS } from '../../cluster/feed.ts';
+import { type Cluster, FIRST_DEPLOYERS } from '../../cluster/cluster.ts';
 import { ADAPTERS, adapterFor } from '../../model/gitops.ts';
 import { within } from '../../model/indexes.ts';
 import { POD } from '../../model/kinds.ts';

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { EVERYTHING } from '../../fleet/candidates.ts';
+import { hasLoadedOrFailed } from '../../fleet/report.ts';
 import { statusWords } from '../../fleet/shown-state.ts';
 import { counted } from '../../model/format.ts';
 import { isDeployer } from '../../model/gitops.ts';
@@ -14,12 +15,14 @@ import { failureRows } from './failure-rows.ts';
 import { type Filter, gitOpsRows, hasFirstRows } from './gitops-rows.ts';
 import { nodeRows } from './node-rows.ts';
 import { perContext } from './notes.ts';
+import type { Row } from './row.ts';
 import { Tree } from './tree.ts';
 
 /** For this long the first rows are awaited; after it, the views say what they are waiting for. */
 const FIRST_ROWS_PATIENCE_MS = 1500;
 
-export function registerViews(services: Services): vscode.TreeView<unknown>[] {
+/** Returns a reactive test of whether any of them is on screen. */
+export function registerViews(services: Services): () => boolean {
   const { fleet, model, diagnosis, mutes } = services;
   const filter = shallowRef<Filter>({ text: '', isFailingOnly: false });
   const isPatient = shallowRef(true);
@@ -30,17 +33,11 @@ export function registerViews(services: Services): vscode.TreeView<unknown>[] {
     return !isPatient.value || (!services.isStarting.value && hasRows);
   };
 
-  const failures = new Tree('syncsleuth.failures', () => failureRows(services), isReady);
-  const gitOps = new Tree(
-    'syncsleuth.gitops',
-    () => perContext(services, (cluster) => gitOpsRows(services, cluster, () => filter.value)),
-    isReady,
-  );
-  const nodes = new Tree(
-    'syncsleuth.nodes',
-    () => perContext(services, (cluster) => nodeRows(services, cluster)),
-    isReady,
-  );
+  const isLoading = () => !fleet.all().every(hasLoadedOrFailed);
+  const treeOf = (name: string, rows: () => Row[]) => new Tree(`syncsleuth.${name}`, { rows, isReady, isLoading });
+  const failures = treeOf('failures', () => failureRows(services));
+  const gitOps = treeOf('gitops', () => perContext(services, (one) => gitOpsRows(services, one, () => filter.value)));
+  const nodes = treeOf('nodes', () => perContext(services, (one) => nodeRows(services, one)));
 
   const showHeadings = () => {
     const [only, other] = fleet.all();
@@ -48,18 +45,18 @@ export function registerViews(services: Services): vscode.TreeView<unknown>[] {
     const { text, isFailingOnly } = filter.value;
     const name =
       status && `${only?.name}${['live', 'snapshot'].includes(status.state) ? '' : ` · ${statusWords(status)}`}`;
-    nodes.view.description = failures.view.description = name;
-    gitOps.view.description = [name, isFailingOnly && 'failing only', text && `"${text}"`].filter(Boolean).join(' · ');
+    const description = [name, isFailingOnly && 'failing only', text && `"${text}"`].filter(Boolean).join(' · ');
     // Rows cut long text short, and this is text that must be read whole.
     const words = status?.state === 'stale' ? `Data is ${statusWords(status)}. ` : '';
-    gitOps.showMessage(status?.error && words + status.error);
-    nodes.showMessage(words || undefined);
+    failures.view.show({ description: name });
+    gitOps.view.show({ description, message: status?.error && words + status.error });
+    nodes.view.show({ description: name, message: words || undefined });
     void vscode.commands.executeCommand('setContext', 'syncsleuth.failingOnly', isFailingOnly);
     void vscode.commands.executeCommand('setContext', 'syncsleuth.filtered', !!text);
   };
   const showBadge = () => {
     const value = diagnosis.ids().filter((id) => !mutes.has(id)).length;
-    failures.view.badge = value > 0 ? { value, tooltip: counted(value, 'failure') } : undefined;
+    failures.view.show({ badge: value > 0 ? { value, tooltip: counted(value, 'failure') } : undefined });
   };
   services.keep(failures, gitOps, nodes, react(showHeadings), react(showBadge));
 
@@ -92,5 +89,5 @@ export function registerViews(services: Services): vscode.TreeView<unknown>[] {
     },
   };
   registerCommands(services, Object.keys(commands) as (keyof typeof commands)[], () => Promise.resolve(commands));
-  return [failures.view, gitOps.view, nodes.view];
+  return () => [failures, gitOps, nodes].some(({ view }) => view.isVisible.value);
 }

@@ -12,7 +12,7 @@ const PAGE_SIZE = 250;
 
 export function coverageNote(coverage: Coverage, things: string): Row {
   const looks: Record<Coverage, Look> = {
-    loading: { label: `Loading ${things}…`, icon: icon('loading~spin') },
+    loading: { label: `Loading ${things}…`, icon: icon('ellipsis') },
     loaded: { label: `No ${things}`, icon: icon('info') },
     forbidden: { label: `Forbidden to list ${things}`, icon: icon('lock') },
     'not-installed': { label: `Not installed: ${things}`, icon: icon('circle-slash') },
@@ -51,7 +51,7 @@ export function connectionNotes(cluster: Cluster): Row[] | undefined {
   const { state, error = '', isTooLarge } = cluster.status();
   const about = { context: cluster.name };
   if (state === 'connecting')
-    return [noteRow('connecting', { label: `Connecting to ${cluster.name}…`, icon: icon('loading~spin') })];
+    return [noteRow('connecting', { label: `Connecting to ${cluster.name}…`, icon: icon('ellipsis') })];
   if (state !== 'failed') return undefined;
   const remedy = isTooLarge
     ? { label: 'Narrow the namespaces…', icon: icon('gear'), click: 'narrowNamespaces' }
@@ -76,7 +76,7 @@ export function perContext({ fleet }: Services, rowsOf: (cluster: Cluster) => Ro
       const icons = {
         live: icon('server-environment'),
         snapshot: icon('device-camera'),
-        connecting: icon('loading~spin'),
+        connecting: icon('ellipsis'),
         stale: ICONS.stale,
         failed: ICONS.failing,
       };

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { react, type Reaction, untracked } from '../../model/reactive.ts';
 import { Subject } from '../commands/subject.ts';
-import { PacedReaction } from './paced-reaction.ts';
+import { PacedReaction, type Pacer } from './pacer.ts';
 import type { Look, Row } from './row.ts';
 
 /** When everything fails at once, opening everything helps nobody. */
@@ -12,18 +11,19 @@ const MAX_OPENED_SIBLINGS = 25;
 export class TreeNode extends Subject {
   private look?: Look;
   private nodes: TreeNode[] = [];
-  private lookReaction?: Reaction;
+  private lookReaction?: PacedReaction;
   private childrenReaction?: PacedReaction;
   private position = 0;
   private openings = 0;
   private isShown = false;
+  private isDisposed = false;
   private isExpanded = false;
   private isCollapsedByUser = false;
 
   constructor(
     private row: Row,
     readonly parent: TreeNode | undefined,
-    private readonly onDirty: (node: TreeNode) => void,
+    private readonly tree: { pacer: Pacer; onDirty(node: TreeNode): void },
     private readonly path: string = parent ? `${parent.path}/${row.id}` : '',
   ) {
     super(row.about ?? {});
@@ -37,8 +37,13 @@ export class TreeNode extends Subject {
     return this.isExpanded && !!this.look?.expandable;
   }
 
+  /** Does the costly part of the first `item`. */
+  prepare(): void {
+    this.lookReaction ??= this.follow(() => this.updateLook());
+  }
+
   item(): vscode.TreeItem {
-    this.lookReaction ??= untracked(() => react(() => this.updateLook()));
+    this.prepare();
     const { label, description, tooltip, icon, state, menu, click, expandable } = this.look as Look;
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     this.isShown = true;
@@ -62,9 +67,7 @@ export class TreeNode extends Subject {
   }
 
   children(): TreeNode[] {
-    const reaction = this.childrenReaction ?? new PacedReaction(() => this.updateChildren());
-    untracked(this.childrenReaction ? reaction.catchUp : reaction.run);
-    this.childrenReaction = reaction;
+    this.childrenReaction ??= this.follow(() => this.updateChildren());
     return this.nodes;
   }
 
@@ -74,9 +77,17 @@ export class TreeNode extends Subject {
   }
 
   dispose(): void {
+    this.isDisposed = true;
     this.lookReaction?.dispose();
     this.childrenReaction?.dispose();
     for (const node of this.nodes) node.dispose();
+  }
+
+  /** The editor may still ask about a row that has gone, which gets one answer and is then left alone. */
+  private follow(update: () => void): PacedReaction {
+    const reaction = new PacedReaction(update, this.tree.pacer);
+    if (this.isDisposed) reaction.dispose();
+    return reaction;
   }
 
   private updateLook(): void {
@@ -94,24 +105,25 @@ export class TreeNode extends Subject {
       // The editor keeps a known row as it is, and `reveal` would scroll. So it gets this one as a new row, open.
       if (this.isShown && this.parent) {
         this.openings++;
-        this.onDirty(this.parent);
+        this.tree.onDirty(this.parent);
       }
     }
-    if (this.isShown) this.onDirty(this);
+    if (this.isShown) this.tree.onDirty(this);
   }
 
   private updateChildren(): void {
     const before = this.nodes;
     const unused = new Map(before.map((node) => [node.rowId, node]));
     this.nodes = (this.row.children?.() ?? []).map((row, position) => {
-      const node = unused.get(row.id) ?? new TreeNode(row, this, this.onDirty);
+      const node = unused.get(row.id) ?? new TreeNode(row, this, this.tree);
       unused.delete(row.id);
       node.adopt(row, position);
+      node.isDisposed = this.isDisposed;
       return node;
     });
     for (const node of unused.values()) node.dispose();
     const isSame = before.length === this.nodes.length && before.every((node, index) => node === this.nodes[index]);
-    if (!isSame && this.childrenReaction) this.onDirty(this);
+    if (!isSame && this.childrenReaction) this.tree.onDirty(this);
   }
 
   private adopt(row: Row, position: number): void {

@@ -42,14 +42,25 @@ async function activationMs(editor) {
 async function runOnce(scene) {
   const { editor, kubeconfig } = scene;
   await freshWindow(editor);
-  const times = await metered(editor, () => clickCold(scene));
   return {
-    ...times,
+    ...(await clickCold(scene)),
     ...(await memoryOf(editor)),
     table: await timeKubectl(kubeconfig, ['get', 'pods', '-A']),
     raw: await timeKubectl(kubeconfig, ...LISTS.map((list) => ['get', '--raw', list])),
     activation: await activationMs(editor),
   };
+}
+
+/** In runs of their own, since timing stalls slows the rest by a sixth. */
+async function stallsOnce(scene) {
+  const { editor } = scene;
+  await freshWindow(editor);
+  const loading = await metered(editor, () => clickCold(scene));
+  const disconnecting = await metered(editor, async () => {
+    await editor.execute('syncsleuth.disconnect', { context: 'test' });
+    await sleep(AFTERMATH_MS);
+  });
+  return { loading: loading.stallMs, disconnecting: disconnecting.stallMs };
 }
 
 function withoutK9s(error) {
@@ -59,9 +70,9 @@ function withoutK9s(error) {
 }
 
 export async function measure(scene) {
-  const { editor, kubeconfig, plan, runs, earlier } = scene;
+  const { kubeconfig, plan, runs, earlier } = scene;
   const cold = medians(await repeat(runs, () => runOnce(scene)));
-  const disconnect = await metered(editor, () => editor.execute('syncsleuth.disconnect', { context: 'test' }));
+  const stalls = medians(await repeat(runs, () => stallsOnce(scene)));
   const bare = await bareMemory();
   const [rss, heap] = [cold.rss - bare.rss, cold.heap - bare.heap];
   const slowRuns = plan.size === 'large' || scene.roundTripMs ? 1 : Math.min(runs, 3);
@@ -81,8 +92,8 @@ export async function measure(scene) {
     ms("Cold click → a pod's row", cold.pod, { peer: json, peerName: '`kubectl get pods -A -o json`', maxRatio: 0.5 }),
     ms("Cold click → a pod's row", cold.pod, { peer: k9s.ms, peerName: 'k9s' }),
     ms('Cold click → cluster diagnosed', cold.diagnosed, { peer: cold.raw, peerName: 'raw lists', maxRatio: 1.5 }),
-    ms('Longest stall while loading', cold.stallMs, { max: 50 }),
-    ms('Longest stall while disconnecting', disconnect.stallMs, { max: 50 }),
+    ms('Longest stall while loading', stalls.loading, { max: 50 }),
+    ms('Longest stall while disconnecting', stalls.disconnecting, { max: 50 }),
     { name: 'Memory added, resident', unit: 'MB', ours: rss, peer: k9s.rss, peerName: 'k9s', ...memoryTarget },
     { name: 'Memory added, heap', unit: 'MB', ours: heap },
   ];

@@ -5,7 +5,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { kubeconfigPaths, loadKubeconfig } from '../../../src/kube/kubeconfig.ts';
+import { kubeconfigPaths } from '../../../src/kube/kubeconfig-paths.ts';
+import { loadKubeconfig } from '../../../src/kube/kubeconfig.ts';
 import { tool } from '../../../scripts/paths.js';
 import { certificate, newFolder, write } from '../../unit/kube/support.js';
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { Diagnosis } from '../../../src/diagnosis/diagnosis.ts';
+import { diagnose } from '../../../src/diagnosis/engine/engine.ts';
 import { Memory } from '../../../src/diagnosis/memory.ts';
 import { drain } from '../../../src/model/reactive.ts';
 import { merge } from '../../rig/fixtures/index.js';
@@ -135,10 +136,11 @@ describe('for any cluster, the findings', () => {
         else if (remove) world.model.remove(world.ref(remove));
         else world.wait(wait);
       }
-      const afresh = new Diagnosis(world.model);
+      const afresh = new Diagnosis();
+      const engine = diagnose(world.model, afresh);
       drain();
       const expected = summaryOf(afresh, world);
-      afresh.dispose();
+      engine.dispose();
       assert.deepEqual(summaryOf(world.diagnosis, world), expected);
     });
   });

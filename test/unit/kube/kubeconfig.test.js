@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { kubeconfigPaths, loadKubeconfig } from '../../../src/kube/kubeconfig.ts';
+import { kubeconfigPaths } from '../../../src/kube/kubeconfig-paths.ts';
+import { loadKubeconfig } from '../../../src/kube/kubeconfig.ts';
 import { certificate, contextOf, kubeconfigOf, newFolder, write } from './support.js';
 
 const server = 'https://api.invalid:6443';

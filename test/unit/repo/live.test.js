@@ -1,6 +1,7 @@
 // From the model's trimmed objects and the diagnosis's findings to lines and routes.
 import assert from 'node:assert/strict';
 import { Diagnosis } from '../../../src/diagnosis/diagnosis.ts';
+import { diagnose } from '../../../src/diagnosis/engine/engine.ts';
 import { drain } from '../../../src/model/reactive.ts';
 import { deliveryOf } from '../../../src/repo/delivery.ts';
 import { ask, deployerAt, lineageOf, questionsAbout } from '../../../src/repo/live.ts';
@@ -28,13 +29,14 @@ const web = deployment({ name: 'web', namespace, image: 'shop:bad' });
 const withStatus = (object, status) => merge(object, { status });
 
 describe('asking about live objects', () => {
-  let model, put, diagnosis;
+  let model, put, diagnosis, engine;
   beforeEach(() => {
     ({ model, put } = worldOf());
-    diagnosis = new Diagnosis(model);
+    diagnosis = new Diagnosis();
+    engine = diagnose(model, diagnosis);
     put(withStatus(source, sourceStatus()));
   });
-  afterEach(() => diagnosis.dispose());
+  afterEach(() => engine.dispose());
   const applies = (...objects) => put(withStatus(apps, kustomizationStatus({ objects })));
   const answerTo = (repo, ref, finding) => ask(repo.catalog, questionsAbout(model, ref, finding));
   const badImage = (cause) => ({ cause, affects: [], field: { type: 'image', container: 'main', image: 'shop:bad' } });

@@ -10,9 +10,13 @@ const SOURCES = {
   'main.ts': `
     export { count } from './counter.ts';
     export const loadLate = () => import('./late.ts');
+    export { unit } from './units.ts';
+    export const loadLater = () => import('./later.ts');
     export const loadLibrary = () => import('library');
     export const facts = [process.env.NODE_ENV, import.meta.dirname, import.meta.url];`,
   'counter.ts': 'export let count = 0; export const increment = () => count++;',
+  'units.ts': `export const unit = ['ms'];`,
+  'later.ts': `export { unit } from './units.ts';`,
   'late.ts': `export { increment } from './counter.ts'; export default 'late code';`,
   'node_modules/library/index.js': `exports.separator = require('node:path').sep;`,
   'node_modules/library/package.json': '{ "name": "library", "version": "1.2.3", "license": "MIT" }',
@@ -28,7 +32,7 @@ describe('the bundle', () => {
     dist = path.join(dir, 'dist');
     fs.mkdirSync(path.join(dir, 'node_modules/library'), { recursive: true });
     for (const [file, text] of Object.entries(SOURCES)) fs.writeFileSync(path.join(dir, file), text);
-    metafile = await bundleForNode({ main: path.join(dir, 'main.ts') }, dist);
+    metafile = await bundleForNode('main', path.join(dir, 'main.ts'), dist);
     main = require(path.join(dist, 'main.cjs'));
     loadedAtFirst = Object.keys(require.cache).filter((file) => file.startsWith(dist));
   });
@@ -37,6 +41,12 @@ describe('the bundle', () => {
   it('does not read the code behind import() until it is asked for', async () => {
     assert.doesNotMatch(loadedAtFirst.map((file) => fs.readFileSync(file, 'utf8')).join(), /late code|separator/);
     assert.equal((await main.loadLate()).default, 'late code');
+  });
+
+  it('has what loads first in one chunk, whichever late code shares it', () => {
+    const holding = (code) => loadedAtFirst.filter((file) => code.test(fs.readFileSync(file, 'utf8')));
+    assert.equal(holding(/"ms"/).length, 1);
+    assert.deepEqual(holding(/\w\+\+/), holding(/"ms"/));
   });
 
   it('keeps one instance of a module that chunks share', async () => {
@@ -50,7 +60,8 @@ describe('the bundle', () => {
   });
 
   it('is a production build that knows where it lies', () => {
-    assert.deepEqual(main.facts, ['production', dist, `file://${dist}/main.cjs`]);
+    const [mode, folder, url] = main.facts;
+    assert.deepEqual([mode, folder, path.dirname(url)], ['production', dist, `file://${dist}`]);
   });
 
   it('has the licence of each bundled package in its notices', () => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Diagnosis } from '../../../../src/diagnosis/diagnosis.ts';
+import { diagnose } from '../../../../src/diagnosis/engine/engine.ts';
 import { Model } from '../../../../src/model/model.ts';
 import { drain } from '../../../../src/model/reactive.ts';
 import { trim } from '../../../../src/model/trim.ts';
@@ -38,7 +39,8 @@ export class World {
         return () => this.alarms.delete(alarm);
       },
     });
-    this.diagnosis = new Diagnosis(this.model, memory);
+    this.diagnosis = new Diagnosis();
+    this.engine = diagnose(this.model, this.diagnosis, memory);
     worlds.add(this);
     this.connect('test');
     this.put(objects);
@@ -115,7 +117,7 @@ export class World {
   }
 
   close() {
-    this.diagnosis.dispose();
+    this.engine.dispose();
     worlds.delete(this);
   }
 }

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { PageParser } from '../../../src/kube/watch/page.ts';
+import { JsonPageParser } from '../../../src/kube/watch/json-page.ts';
 
 function parseInChunks(json, chunkBytes) {
-  const [bytes, parser, batches] = [Buffer.from(json), new PageParser(), []];
+  const [bytes, parser, batches] = [Buffer.from(json), new JsonPageParser(), []];
   for (let at = 0; at < bytes.length; at += chunkBytes) batches.push(parser.push(bytes.subarray(at, at + chunkBytes)));
   batches.push(parser.end());
   return { batches, metadata: parser.metadata };
@@ -64,7 +64,7 @@ describe('parsing a page as it arrives', () => {
     }));
     const json = JSON.stringify({ metadata: { continue: 'next' }, items });
     assert.ok(parseInChunks(json, 16_384).batches.every((batch) => batch.length < 20));
-    const parser = new PageParser();
+    const parser = new JsonPageParser();
     parser.push(Buffer.from(json.slice(0, 100)));
     assert.equal(parser.metadata.continue, 'next');
   });

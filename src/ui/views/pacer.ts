@@ -1,0 +1,101 @@
+import { Reaction, schedule } from '../../model/reactive.ts';
+
+/** The editor debounces refreshes by 200 ms with no maximum wait, so closer ones would freeze the view. */
+const REFRESH_INTERVAL_MS = 220;
+/** Each batch that loads disturbs the rows, and drawing them would take half the machine from the load itself. */
+const LOADING_INTERVAL_MS = 1000;
+/** A view rests this many times as long as its rows took to update, even if none of them changed. */
+const REST_FACTOR = 10;
+const SHORTEST_REST_MS = 5;
+
+export interface Circumstances {
+  isVisible(): boolean;
+  isLoading(): boolean;
+}
+
+/** Holds back the work on a view's rows for as long as the view could not show its result. */
+export class Pacer {
+  private readonly held = new Set<() => void>();
+  private readonly gate = new Reaction(() => this.decide(), 'views');
+  private refreshedAtMs = -Infinity;
+  private restsUntilMs = 0;
+  private workedMs = 0;
+  private isOpen = false;
+  private timer?: NodeJS.Timeout;
+
+  /** `refresh` tells the editor of the rows that have changed, and returns whether there were any. */
+  constructor(
+    private readonly view: Circumstances,
+    private readonly refresh: () => boolean,
+  ) {}
+
+  /** Runs `job` before the next refresh. Without one, just asks for that refresh. */
+  request(job: () => void = NOTHING): void {
+    if (this.isOpen) return schedule(job, 'views');
+    if (this.held.size === 0) this.gate.runSoon();
+    this.held.add(job);
+  }
+
+  /** Resolves once all that was held back has run and been passed on. */
+  hurry(): Promise<void> {
+    this.open();
+    return new Promise((resolve) => schedule(resolve, 'paint'));
+  }
+
+  noteRefresh(): void {
+    this.refreshedAtMs = performance.now();
+  }
+
+  noteWork(durationMs: number): void {
+    this.workedMs += durationMs;
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.gate.dispose();
+  }
+
+  private decide(): void {
+    clearTimeout(this.timer);
+    if (this.held.size === 0 || !this.view.isVisible()) return;
+    const intervalMs = this.view.isLoading() ? LOADING_INTERVAL_MS : REFRESH_INTERVAL_MS;
+    const waitMs = Math.max(this.refreshedAtMs + intervalMs, this.restsUntilMs) - performance.now();
+    if (waitMs < SHORTEST_REST_MS) this.open();
+    else this.timer = setTimeout(() => this.gate.runSoon(), waitMs);
+  }
+
+  private open(): void {
+    this.isOpen = true;
+    this.workedMs = 0;
+    for (const job of this.held) schedule(job, 'views');
+    this.held.clear();
+    schedule(this.close, 'paint');
+  }
+
+  private readonly close = (): void => {
+    this.isOpen = false;
+    this.restsUntilMs = performance.now() + Math.min(this.workedMs * REST_FACTOR, REFRESH_INTERVAL_MS);
+    if (this.refresh()) this.noteRefresh();
+  };
+}
+
+const NOTHING = (): void => {};
+
+/** A reaction that runs when its view's pacer allows. */
+export class PacedReaction extends Reaction {
+  constructor(
+    body: () => void,
+    private readonly pacer: Pacer,
+  ) {
+    super(() => {
+      const startMs = performance.now();
+      body();
+      pacer.noteWork(performance.now() - startMs);
+    }, 'views');
+    this.run();
+  }
+
+  protected override wake(): void {
+    this.pacer.request(this.runIfDue);
+  }
+}
