@@ -1,7 +1,7 @@
 // The extension host has one thread. All long work shares one slice of each turn of the event loop.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SLICE_MS = 8;
+const SLICE_MS = 5;
 const BATCH_SIZE = 100;
 
 let slice: { endsAt: number; next: Promise<void> } | undefined;

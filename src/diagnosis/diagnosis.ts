@@ -1,14 +1,18 @@
 import { keyOf, type Ref } from '../model/resource.ts';
 import { Board } from './engine/board.ts';
-import type { Finding, Severity } from './finding.ts';
+import type { Finding, Headline, Severity } from './finding.ts';
 
 /** The findings, as `diagnose` keeps them. Every read is reactive. */
 export class Diagnosis {
   readonly board = new Board();
 
-  /** The ids of all findings, worst first. Its readers run again only when the set or the order changes. */
+  /** Of all findings, worst first. Its readers are not disturbed by the rest of what a finding says. */
+  headlines(): readonly Headline[] {
+    return this.board.headlines();
+  }
+
   ids(): string[] {
-    return this.board.ids();
+    return this.headlines().map(({ id }) => id);
   }
 
   get(id: string): Finding | undefined {

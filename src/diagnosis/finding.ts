@@ -50,3 +50,10 @@ export interface Finding {
   field?: FieldAtFault;
   remedies: Remedy[];
 }
+
+/** What it takes to count a finding. */
+export interface Headline {
+  id: string;
+  severity: Severity;
+  context: string;
+}

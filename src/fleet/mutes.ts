@@ -1,4 +1,4 @@
-import type { Finding } from '../diagnosis/finding.ts';
+import type { Finding, Headline } from '../diagnosis/finding.ts';
 import { shallowReactive } from '../model/reactive.ts';
 import type { Storage } from './memory.ts';
 
@@ -12,6 +12,11 @@ export class Mutes {
 
   has(id: string): boolean {
     return this.contextsById.has(id);
+  }
+
+  divide(headlines: readonly Headline[]): { active: Headline[]; muted: Headline[] } {
+    const ids = new Set(this.contextsById.keys());
+    return { active: headlines.filter(({ id }) => !ids.has(id)), muted: headlines.filter(({ id }) => ids.has(id)) };
   }
 
   idsIn(context: string): string[] {

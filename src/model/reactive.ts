@@ -11,7 +11,7 @@ import {
 
 export { computed, type ComputedRef, shallowReactive, shallowRef } from '@vue/reactivity';
 
-const SLICE_MS = 10;
+const SLICE_MS = 5;
 
 /** Pending work runs in this order, so that a view never shows a change without its diagnosis. */
 const STAGES = ['faults', 'findings', 'views', 'paint'] as const;

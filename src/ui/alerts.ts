@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { Finding } from '../diagnosis/finding.ts';
 import { watchForNews } from '../fleet/news.ts';
-import { allFindings } from '../fleet/report.ts';
 import { ellipsis } from '../model/format.ts';
 import { describe } from '../model/resource.ts';
 import { runCommand } from './commands/subject.ts';
@@ -11,10 +10,6 @@ import { settings } from './settings.ts';
 import { withoutIcons } from './text.ts';
 
 const RECOVERY_SHOWN_MS = 8000;
-
-/** The findings that count: all but the muted. */
-export const activeFindings = ({ diagnosis, mutes }: Services): Finding[] =>
-  allFindings(diagnosis).filter(({ id }) => !mutes.has(id));
 
 export function showAlerts(services: Services): void {
   const onFailures = (findings: Finding[]) => {

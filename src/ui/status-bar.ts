@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../cluster/cluster.ts';
+import type { Headline } from '../diagnosis/finding.ts';
 import { statusWords } from '../fleet/shown-state.ts';
 import { counted, ellipsis } from '../model/format.ts';
 import { react } from '../model/reactive.ts';
-import { activeFindings } from './alerts.ts';
 import type { Services } from './services.ts';
 import { withoutIcons } from './text.ts';
 
@@ -31,37 +31,38 @@ function detailOf(cluster: Cluster): string {
   return `${cluster.name}: ${statusWords(cluster.status())}${error ? `. ${error}` : ''}`;
 }
 
-function summarize(
-  services: Services,
-  clusters: Cluster[],
-): { icon: string; text: string; background?: 'error' | 'warning' } {
-  const nameOf = (some: Cluster[]) =>
-    some.length === 1 ? ellipsis(some[0]?.name ?? '', MAX_NAME_LENGTH) : counted(some.length, 'context');
-  const isDown = (cluster: Cluster) => ['stale', 'failed'].includes(cluster.status().state);
-  const down = clusters.filter(isDown);
-  const up = clusters.filter((cluster) => !isDown(cluster));
-  const findings = activeFindings(services).filter(({ cause }) => up.some(({ name }) => name === cause.context));
-  const isLoading = up.some((cluster) => !cluster.isLoaded());
-  const isPartial = up.some((cluster) => cluster.unreadable().length > 0);
+interface Summary {
+  icon: string;
+  text: string;
+  background?: 'error' | 'warning';
+}
 
-  const count =
-    findings.length > 0
-      ? counted(findings.length, 'failure')
-      : isLoading
-        ? 'loading'
-        : isPartial
-          ? 'no failures visible'
-          : 'no failures';
-  const muted = services.diagnosis.ids().filter((id) => services.mutes.has(id)).length;
-  const parts = up.length > 0 ? [`${nameOf(up)}: ${count}${muted > 0 ? `, ${muted} muted` : ''}`] : [];
-  if (down.length > 0)
-    parts.push(
-      `${nameOf(down)}: ${[...new Set(down.map((cluster) => statusWords(cluster.status())))].slice(0, 2).join(', ')}`,
-    );
-  const text = parts.join(' · ');
+const nameOf = (clusters: Cluster[]): string =>
+  clusters.length === 1 ? ellipsis(clusters[0]?.name ?? '', MAX_NAME_LENGTH) : counted(clusters.length, 'context');
 
-  if (findings.some(({ severity }) => severity === 'error')) return { icon: 'error', text, background: 'error' };
-  if (down.length > 0) return { icon: 'debug-disconnect', text, background: 'warning' };
-  if (findings.length > 0) return { icon: 'warning', text, background: 'warning' };
-  return { icon: isLoading ? 'ellipsis' : isPartial ? 'question' : muted > 0 ? 'bell-slash' : 'pass', text };
+function summarize({ diagnosis, mutes }: Services, clusters: Cluster[]): Summary {
+  const { down = [], up = [] } = Object.groupBy(clusters, (cluster) =>
+    ['stale', 'failed'].includes(cluster.status().state) ? 'down' : 'up',
+  );
+  const { active, muted } = mutes.divide(diagnosis.headlines());
+  const failures = active.filter(({ context }) => up.some(({ name }) => name === context));
+  const verdict = verdictOn(up, failures, muted.length > 0);
+  const troubles = [...new Set(down.map((cluster) => statusWords(cluster.status())))].slice(0, 2);
+  const text = [
+    up.length > 0 && `${nameOf(up)}: ${verdict.text}${muted.length > 0 ? `, ${muted.length} muted` : ''}`,
+    down.length > 0 && `${nameOf(down)}: ${troubles.join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+  const isOutageWorst = down.length > 0 && verdict.background !== 'error';
+  return isOutageWorst ? { icon: 'debug-disconnect', text, background: 'warning' } : { ...verdict, text };
+}
+
+function verdictOn(clusters: Cluster[], failures: Headline[], hasMuted: boolean): Summary {
+  const worst = failures[0]?.severity;
+  if (worst) return { icon: worst, text: counted(failures.length, 'failure'), background: worst };
+  if (clusters.some((cluster) => !cluster.isLoaded())) return { icon: 'ellipsis', text: 'loading' };
+  if (clusters.some((cluster) => cluster.unreadable().length > 0))
+    return { icon: 'question', text: 'no failures visible' };
+  return { icon: hasMuted ? 'bell-slash' : 'pass', text: 'no failures' };
 }

@@ -3,11 +3,14 @@ import { POD } from '../../model/kinds.ts';
 import { Multimap } from '../../model/multimap.ts';
 import { Changes, schedule } from '../../model/reactive.ts';
 import { compareText } from '../../model/resource.ts';
+import { share } from '../../model/share.ts';
 import { WEIGHTS } from '../fault.ts';
-import type { Finding, Severity } from '../finding.ts';
+import type { Finding, Headline, Severity } from '../finding.ts';
 
 interface Entry {
   finding: Finding;
+  /** The same object for as long as it says the same. */
+  headline: Headline;
   keys: string[];
   /** How many objects suffer. Pods come and go, so counting them would shuffle the list. */
   breadth: number;
@@ -26,12 +29,12 @@ export class Board {
   private readonly findingChanges = new Changes();
   private readonly severityChanges = new Changes();
   private readonly orderChanges = new Changes();
-  private order: string[] | undefined;
-  private announcedOrder: string[] = [];
+  private order: Headline[] | undefined;
+  private announcedOrder: Headline[] = [];
 
-  ids(): string[] {
+  headlines(): readonly Headline[] {
     this.orderChanges.read();
-    return [...this.sorted()];
+    return this.sorted();
   }
 
   get(id: string): Finding | undefined {
@@ -54,7 +57,11 @@ export class Board {
     const before = this.entries.get(finding.id);
     if (isDeepStrictEqual(before?.finding, finding)) return;
     if (before?.keys === keys && before.finding.severity === finding.severity) before.finding = finding;
-    else this.replace(finding.id, { finding, keys, breadth: finding.affects.filter((ref) => !POD.is(ref)).length });
+    else {
+      const { id, severity, cause, affects } = finding;
+      const headline = share({ id, severity, context: cause.context }, before?.headline);
+      this.replace(id, { finding, headline, keys, breadth: affects.filter((ref) => !POD.is(ref)).length });
+    }
     this.findingChanges.changed(finding.id);
   }
 
@@ -76,7 +83,7 @@ export class Board {
     // Counting up first keeps an object that stays affected from passing through healthy.
     if (entry) this.count(added, entry.finding.severity, 1);
     if (before) this.count(removed, before.finding.severity, -1);
-    if (before && entry && worstFirst(before, entry) === 0) return;
+    if (before?.headline === entry?.headline && before?.breadth === entry?.breadth) return;
     this.order = undefined;
     schedule(this.announceOrder, 'findings');
   }
@@ -97,8 +104,8 @@ export class Board {
     return counts && (counts.error > 0 ? 'error' : 'warning');
   }
 
-  private sorted(): string[] {
-    return (this.order ??= [...this.entries.values()].sort(worstFirst).map(({ finding }) => finding.id));
+  private sorted(): Headline[] {
+    return (this.order ??= [...this.entries.values()].sort(worstFirst).map(({ headline }) => headline));
   }
 
   private readonly announceOrder = (): void => {

@@ -13,13 +13,13 @@ import { connectionNotes, inPages } from './notes.ts';
 import { objectRow } from './object-row.ts';
 import { groupRow, type Look, noteRow, type Row } from './row.ts';
 
-const MAX_FINDING_ROWS = 300;
+const MAX_FINDING_ROWS = 100;
 const MAX_LABEL_LENGTH = 200;
 
 export function failureRows(services: Services): Row[] {
   const { diagnosis, mutes, fleet } = services;
-  const { active = [], muted = [] } = Object.groupBy(diagnosis.ids(), (id) => (mutes.has(id) ? 'muted' : 'active'));
-  const rows = [...active, ...muted].map((id) => findingRow(services, id));
+  const { active, muted } = mutes.divide(diagnosis.headlines());
+  const rows = [...active, ...muted].map(({ id }) => findingRow(services, id));
   const rest = rows.splice(MAX_FINDING_ROWS);
   if (rest.length > 0)
     rows.push(groupRow(':rest', { label: counted(rest.length, 'more failure'), icon: icon('list-flat') }, rest));

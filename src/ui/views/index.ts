@@ -55,7 +55,7 @@ export function registerViews(services: Services): () => boolean {
     void vscode.commands.executeCommand('setContext', 'syncsleuth.filtered', !!text);
   };
   const showBadge = () => {
-    const value = diagnosis.ids().filter((id) => !mutes.has(id)).length;
+    const value = mutes.divide(diagnosis.headlines()).active.length;
     failures.view.show({ badge: value > 0 ? { value, tooltip: counted(value, 'failure') } : undefined });
   };
   services.keep(failures, gitOps, nodes, react(showHeadings), react(showBadge));

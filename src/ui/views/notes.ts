@@ -9,6 +9,8 @@ import { type Look, noteRow, type Row } from './row.ts';
 
 /** The editor redraws all of a list when its order changes, which takes too long for thousands of rows. */
 const PAGE_SIZE = 250;
+/** A list that has to be folded anyway shows fewer, since these are what each new failure redraws. */
+const FIRST_PAGE_SIZE = 100;
 
 export function coverageNote(coverage: Coverage, things: string): Row {
   const looks: Record<Coverage, Look> = {
@@ -27,8 +29,8 @@ export function inPages<T extends Ref & { note?: string }>(
   refs: T[],
   rowOf: (ref: T) => Row,
 ): Row[] {
-  const rows = refs.slice(0, PAGE_SIZE).map(rowOf);
-  for (let start = PAGE_SIZE; start < refs.length; start += PAGE_SIZE) {
+  const rows = (refs.length > PAGE_SIZE ? refs.slice(0, FIRST_PAGE_SIZE) : refs).map(rowOf);
+  for (let start = rows.length; start < refs.length; start += PAGE_SIZE) {
     const page = refs.slice(start, start + PAGE_SIZE);
     const isFailing = !!diagnosis.severityOf(page[0] as T);
     const look = {
