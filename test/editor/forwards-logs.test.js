@@ -5,6 +5,7 @@ import { needsNodes, sharedCluster, sharedEditor, until } from '../rig/index.js'
 const COLOURED = String.raw`trap exit TERM; printf '\033[32mgreen\033[0m \033]0;title\007\033[2Jplain\n'
   i=0; while :; do for n in 1 2 3 4 5; do echo "tick $((i+=1))"; done; sleep 0.3; done`;
 const FLOOD = 'trap exit TERM; until [ -e /tmp/go ]; do sleep 0.3; done; seq 60000; echo last; sleep 9999 & wait';
+const TORRENT = FLOOD.replace('60000', '999999999');
 
 describe('forwards and logs in the editor', () => {
   let cluster, editor, namespace, web, front, ticker, crasher, flood;
@@ -93,11 +94,40 @@ describe('forwards and logs in the editor', () => {
     await editor.execute('syncsleuth.openLogs', target(flood));
     await until('the run', async () => (await text()).includes('# Run 1'));
     await cluster.kubectl('exec', '-n', namespace, 'flood', '--', 'touch', '/tmp/go');
-    await until('the last line', async () => (await text()).endsWith(' last\n'));
+    await until('the last line, and those kept', async () => /earlier lines left out[^]* last\n$/.test(await text()));
     await until('the end on screen', async () => / 59995\n[^]* last/.test(await editor.editorText()));
     const lines = (await text()).trimEnd().split('\n');
     const leftOut = Number(/^# (\d+) earlier lines left out/.exec(lines[1])[1]);
     assert.ok(lines.length <= 20_002);
     assert.ok(leftOut + lines.length > 60_000);
+  });
+
+  it('skims a flood that goes on, and on scrolling up shows the earlier lines without losing the place', async () => {
+    const [torrent] = await cluster.apply(pod({ name: 'torrent', namespace, script: TORRENT }));
+    await editor.execute('syncsleuth.openLogs', target(torrent));
+    await until('the run', async () => (await text()).includes('# Run 1'));
+    await editor.evaluate(({ workspace }) => {
+      globalThis.keepSkimmed = workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.lineCount < 1000) globalThis.skimmed = document.getText();
+      });
+    });
+    await cluster.kubectl('exec', '-n', namespace, 'torrent', '--', 'touch', '/tmp/go');
+    await until('skimming', async () => /# Lines are coming too fast[^]*\d{5}\n$/.test(await text()));
+    const screen = ({ window: { activeTextEditor: active } }) => ({
+      lineCount: active.document.lineCount,
+      top: active.document.lineAt(active.visibleRanges[0].start.line).text,
+      isHeld: active.document.getText().endsWith('to go on.\n'),
+    });
+    await until('the log to be held', async () => {
+      const { lineCount, isHeld } = await editor.evaluate(screen);
+      if (lineCount < 1000) await editor.execute('editorScroll', { to: 'up', by: 'page' });
+      return isHeld;
+    });
+    const skimmed = await editor.evaluate(() => (globalThis.keepSkimmed.dispose(), globalThis.skimmed));
+    const { lineCount, top } = await editor.evaluate(screen);
+    await cluster.delete(torrent, { gracePeriodSeconds: 0 });
+    assert.ok(lineCount > 2000, `${lineCount} lines`);
+    const numberIn = (lines) => Number(/\.\d{3} (\d+)$/m.exec(lines)[1]);
+    assert.ok(numberIn(top) >= numberIn(skimmed), `${top} came before the lines that were on screen`);
   });
 });

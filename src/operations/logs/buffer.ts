@@ -46,6 +46,8 @@ class Bounded<T> {
   }
 }
 
+const inOrder = (entries: Entry[]): Entry[] => entries.sort((a, b) => a.orderMs - b.orderMs);
+
 const newPending = () => new Bounded<Entry>(({ raw }) => raw.length + PREFIX_CHARACTERS);
 
 /** The newest lines of a log. They are formatted only when shown, so that a flood costs little. */
@@ -62,6 +64,11 @@ export class LogBuffer {
   get leftOut(): string | undefined {
     const { dropped } = this.shown;
     return dropped > 0 ? `${counted(dropped, 'earlier line')} left out, to keep the newest.` : undefined;
+  }
+
+  /** The last lines that `flush` would bring. */
+  preview(count: number): Line[] {
+    return inOrder(this.pending.items.slice(-count)).map((entry) => this.lineOf(entry));
   }
 
   /** Whether `flush` would move the lines that are shown. */
@@ -100,7 +107,7 @@ export class LogBuffer {
         items: [],
         characters: 0,
       });
-    for (const entry of items.sort((a, b) => a.orderMs - b.orderMs)) this.shown.push(this.lineOf(entry));
+    for (const entry of inOrder(items)) this.shown.push(this.lineOf(entry));
   }
 
   /** A container's line always starts with a time or a mark, so it can't pose as a note. */

@@ -10,14 +10,15 @@ export interface Span {
   colour: Colour;
 }
 
+/** Single characters, those that break a line or reorder it among them. Every sequence starts with one. */
+const CONTROL = new RegExp(String.raw`[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]`);
 const CONTROLS = new RegExp(
   [
     String.raw`(?:\x1b\[|\x9b)([0-?]*)[ -/]*([@-~])`,
     // Titles, links, the clipboard and other strings, with their terminator.
     String.raw`\x1b[\]PX^_][^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)`,
     String.raw`\x1b[ -/]*[0-~]`,
-    // Single characters, those that break a line or reorder it among them.
-    String.raw`[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]`,
+    CONTROL.source,
   ].join('|'),
   'g',
 );
@@ -28,7 +29,9 @@ const standIn = (control: string, offset: number, line: string): string =>
   LINE_BREAKS.has(control) && offset < line.length - 1 ? ' ' : '';
 
 export const plainText = (line: string): string =>
-  line.replace(CONTROLS, (control, _parameters, _command, offset: number) => standIn(control, offset, line));
+  CONTROL.test(line)
+    ? line.replace(CONTROLS, (control, _parameters, _command, offset: number) => standIn(control, offset, line))
+    : line;
 
 /** The coloured parts of `plainText(line)`. */
 export function spansOf(line: string): Span[] {

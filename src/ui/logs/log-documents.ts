@@ -11,6 +11,8 @@ interface View {
   /** It stays at the end as the log grows. */
   isFollowing: boolean;
   topLine: number;
+  /** Where `topLine` will be once the editor has read the next text. */
+  movedTopLine?: number;
 }
 
 const isLog = ({ document }: vscode.TextEditor): boolean => document.uri.scheme === SCHEME;
@@ -61,7 +63,11 @@ export class LogDocuments {
 
   private open(uri: vscode.Uri): LogFile {
     const file: LogFile = new LogFile(this.services, targetIn(uri), {
-      onChange: () => this.announce(uri),
+      onChange: (shift) => {
+        const view = this.views.get(file);
+        if (view && shift > 0) view.movedTopLine = view.topLine + shift;
+        this.announce(uri);
+      },
       isVisible: () => editorsOf(uri).length > 0,
       isBeingRead: () => this.views.get(file)?.isFollowing === false,
     });
@@ -99,7 +105,7 @@ export class LogDocuments {
   private onScrolled(editor: vscode.TextEditor): void {
     const file = this.files.get(editor.document.uri.toString());
     const view = file && this.views.get(file);
-    if (!view) return;
+    if (!view || view.movedTopLine !== undefined) return;
     const topLine = editor.visibleRanges[0]?.start.line ?? 0;
     const wasFollowing = view.isFollowing;
     view.isFollowing = isAtEnd(editor) || (wasFollowing && topLine >= view.topLine);
@@ -113,9 +119,13 @@ export class LogDocuments {
     if (!file) return;
     const end = editor.document.lineCount - 1;
     const view = this.views.get(file);
+    const { AtTop, InCenter, Default } = vscode.TextEditorRevealType;
+    if (view?.movedTopLine !== undefined && view.movedTopLine <= end) {
+      editor.revealRange(new vscode.Range(view.movedTopLine, 0, view.movedTopLine, 0), AtTop);
+      return void Object.assign(view, { isFollowing: false, movedTopLine: undefined });
+    }
     // Dropping lines scrolls the editor up, which the user didn't, and can leave the end at the top of the screen.
     if (view && isRewritten) Object.assign(view, { isFollowing: view.isFollowing || isAtEnd(editor), topLine: 0 });
-    const { InCenter, Default } = vscode.TextEditorRevealType;
     if (view?.isFollowing) editor.revealRange(new vscode.Range(end, 0, end, 0), isRewritten ? InCenter : Default);
     this.painter.paint(editor, file);
   }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { react, type Reaction, untracked } from '../../model/reactive.ts';
 import { type Line, LogBuffer } from '../../operations/logs/buffer.ts';
+import { Flood } from '../../operations/logs/flood.ts';
 import { LogSession } from '../../operations/logs/session.ts';
 import { snapshotLog } from '../../operations/logs/snapshot.ts';
 import { type LogTarget, sourcesOf } from '../../operations/logs/sources.ts';
@@ -9,6 +10,7 @@ import type { Services } from '../services.ts';
 import { type Heading, headingOf } from './heading.ts';
 
 const UPDATE_MS = 100;
+const FLOOD_UPDATE_MS = 15;
 /** The editor reads the whole file at each change, so a larger one changes less often. */
 const BYTES_PER_MS = 4000;
 const HIDDEN_SLOWDOWN = 5;
@@ -16,11 +18,15 @@ const HIDDEN_SLOWDOWN = 5;
 const QUIET_MS = 25;
 const FIRST_TEXT_PATIENCE_MS = 1500;
 /** So that the editor takes it for UTF-8, whatever the user's default. */
-const BOM = '\ufeff';
+const BOM = Buffer.from('\ufeff');
 const HELD = '# Newer lines are held back while you read. Scroll to the end to go on.';
+const SKIMMED =
+  '# Lines are coming too fast to read. The earlier ones show when they slow down, or when you scroll up.';
+const SKIMMED_LINES = 300;
 
 export interface LogFileHost {
-  onChange(): void;
+  /** `shift` says by how many lines the text that is being read has moved down. */
+  onChange(shift: number): void;
   isVisible(): boolean;
   /** The user has scrolled away from the end. */
   isBeingRead(): boolean;
@@ -38,6 +44,9 @@ export class LogFile {
   private readonly reaction: Reaction;
   private timer?: NodeJS.Timeout;
   private changes = 0;
+  private lines: readonly Line[] = [];
+  private firstLine = 0;
+  private readonly flood = new Flood();
   private isHeld = false;
   private isDisposed = false;
 
@@ -55,18 +64,14 @@ export class LogFile {
     this.loaded = this.load();
   }
 
-  private get firstLine(): number {
-    return this.heading.lines.length + Number(!!this.buffer.leftOut);
-  }
-
   lineAt(number: number): Line | undefined {
-    return this.buffer.lines[number - this.firstLine];
+    return this.lines[number - this.firstLine];
   }
 
   /** Where the crashed run of a container that is failing now ends. */
   crashLine(): number | undefined {
     if (!sourcesOf(this.services.model, this.target).some(({ isSuspect }) => isSuspect)) return undefined;
-    const index = this.buffer.lines.findLastIndex(({ entry }) => entry.note === 'crash');
+    const index = this.lines.findLastIndex(({ entry }) => entry.note === 'crash');
     return index < 0 ? undefined : index + this.firstLine;
   }
 
@@ -89,6 +94,7 @@ export class LogFile {
     this.session = undefined;
     if (cluster || this.cluster === null) this.heading = headingOf(services, target);
     this.cluster = cluster;
+    this.flood.end();
     if (!cluster) {
       const raw = `NOT LIVE: context ${target.ref.context} is not connected.`;
       this.buffer.add({ raw, note: 'problem', mark: () => '', orderMs: Number.MAX_SAFE_INTEGER });
@@ -108,38 +114,70 @@ export class LogFile {
       seen = this.changes;
       await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
     }
-    this.render(false);
+    this.showAll();
   }
 
   private readonly onChange = (): void => {
     this.changes++;
-    if (this.timer || this.stat.mtime === 0 || this.isDisposed) return;
-    const delayMs = (UPDATE_MS + this.bytes.length / BYTES_PER_MS) * (this.host.isVisible() ? 1 : HIDDEN_SLOWDOWN);
-    this.timer = setTimeout(() => this.update(), delayMs);
+    this.flood.countLine();
+    this.updateSoon();
   };
+
+  private updateSoon(): void {
+    if (this.timer || this.stat.mtime === 0 || this.isDisposed) return;
+    const delayMs = this.flood.isOn ? FLOOD_UPDATE_MS : UPDATE_MS + this.bytes.length / BYTES_PER_MS;
+    this.timer = setTimeout(() => this.update(), delayMs * (this.host.isVisible() ? 1 : HIDDEN_SLOWDOWN));
+  }
 
   private update(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const holds = this.buffer.wouldDrop() && this.host.isBeingRead();
-    if (holds && this.isHeld) return;
-    this.render(holds);
-    this.host.onChange();
+    if (this.host.isBeingRead()) return this.updateForReader();
+    const advice = this.flood.advise();
+    if (advice !== 'all') this.updateSoon();
+    if (advice === 'wait') return;
+    this.isHeld = false;
+    if (advice === 'newest') this.render([SKIMMED], this.buffer.preview(SKIMMED_LINES));
+    else this.showAll();
+    this.host.onChange(0);
   }
 
-  private render(holds: boolean): void {
-    this.isHeld = holds;
-    if (!holds) {
-      this.buffer.flush();
-      this.changes = 0;
+  /** Keeps what the user has scrolled to in its place. */
+  private updateForReader(): void {
+    if (!this.flood.isOn && this.buffer.wouldDrop()) {
+      if (this.isHeld) return;
+      this.isHeld = true;
+      this.renderKept();
+      return this.host.onChange(0);
     }
+    const [skimmed, skimmedAt] = [this.flood.isOn && this.lines[0]?.entry, this.firstLine];
+    this.showAll();
+    const index = skimmed ? this.lines.findLastIndex(({ entry }) => entry === skimmed) : -1;
+    this.host.onChange(index < 0 ? 0 : this.firstLine + index - skimmedAt);
+  }
+
+  private showAll(): void {
+    this.buffer.flush();
+    this.changes = 0;
+    this.isHeld = false;
+    this.flood.end();
+    this.renderKept();
+  }
+
+  private renderKept(): void {
     const { leftOut, lines } = this.buffer;
-    const top = [...this.heading.lines, ...(leftOut ? [`# ${leftOut}`] : [])];
+    this.render(leftOut ? [`# ${leftOut}`] : [], lines);
+  }
+
+  private render(notes: string[], lines: readonly Line[]): void {
+    const top = [...this.heading.lines, ...notes];
     const all = top.concat(
       lines.map(({ text }) => text),
-      holds ? [HELD, ''] : [''],
+      this.isHeld ? [HELD, ''] : [''],
     );
-    this.bytes = Buffer.from(BOM + all.join('\n'));
+    this.lines = lines;
+    this.firstLine = top.length;
+    this.bytes = Buffer.concat([BOM, Buffer.from(all.join('\n'))]);
     this.stat = { ...this.stat, mtime: Math.max(Date.now(), this.stat.mtime + 1), size: this.bytes.length };
   }
 }

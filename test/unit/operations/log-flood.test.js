@@ -1,0 +1,30 @@
+import assert from 'node:assert/strict';
+import { Flood } from '../../../src/operations/logs/flood.ts';
+
+/** The advice after each step of `[lines, milliseconds]`. */
+function adviceOn(...steps) {
+  let nowMs = 10_000;
+  const flood = new Flood(() => nowMs);
+  return steps.map(([lines, ms]) => {
+    for (let line = 0; line < lines; line++) flood.countLine();
+    nowMs += ms;
+    const advice = flood.advise();
+    if (advice === 'all') flood.end();
+    return advice;
+  });
+}
+
+describe('a flood of lines', () => {
+  it('is neither a short burst nor a busy log', () => {
+    assert.deepEqual(adviceOn([1500, 100], [2500, 600], [2500, 600]), ['all', 'all', 'all']);
+  });
+
+  it('shows its newest lines a few times a second, and at once when it pauses', () => {
+    const advice = adviceOn([5000, 100], [900, 100], [900, 100], [900, 15], [0, 15], [0, 15]);
+    assert.deepEqual(advice, ['newest', 'wait', 'newest', 'wait', 'newest', 'wait']);
+  });
+
+  it('ends once it has been slow for a while, though lines still come', () => {
+    assert.deepEqual(adviceOn([5000, 100], [3, 300], [3, 300], [900, 15]), ['newest', 'newest', 'all', 'all']);
+  });
+});
