@@ -4,7 +4,7 @@ import net from 'node:net';
 import { tool } from '../../scripts/paths.js';
 import { pod, targetOf } from '../rig/fixtures/index.js';
 import { until } from '../rig/index.js';
-import { median } from './tools/figures.js';
+import { inTurns, timed } from './tools/figures.js';
 
 const [HELLO, ZEROS] = [7001, 7002];
 const MEGABYTES = 1024;
@@ -12,19 +12,6 @@ const SCRIPT = `trap exit TERM; nc -ll -p ${HELLO} -e echo hello &
   nc -ll -p ${ZEROS} -e dd if=/dev/zero bs=1M count=${MEGABYTES} status=none & wait`;
 /** A pause of a millisecond after each read holds the reader to about 60 MB/s. */
 const SLOW_PAUSE_MS = 1;
-
-/** The median of the numbers that `sample` returns. */
-export async function medianOf(runs, sample) {
-  const samples = [];
-  while (samples.length < runs) samples.push(await sample());
-  return median(samples);
-}
-
-export async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 async function firstReply(port) {
   const socket = net.connect(port, '127.0.0.1');
@@ -68,15 +55,21 @@ export async function measure({ cluster, editor }) {
     {
       name: 'A new forwarded connection, to its first reply',
       unit: 'ms',
-      ours: await medianOf(9, () => timed(() => firstReply(hello))),
-      peer: await medianOf(9, () => timed(() => withKubectl(HELLO, firstReply))),
+      ...(await inTurns(
+        9,
+        () => timed(() => firstReply(hello)),
+        () => timed(() => withKubectl(HELLO, firstReply)),
+      )),
       peerName: 'starting kubectl port-forward',
     },
     {
       name: 'Forward throughput',
       unit: 'MB/s',
-      ours: await medianOf(3, () => rate(zeros)),
-      peer: await medianOf(3, () => withKubectl(ZEROS, rate)),
+      ...(await inTurns(
+        7,
+        () => rate(zeros),
+        () => withKubectl(ZEROS, rate),
+      )),
       peerName: 'kubectl port-forward',
     },
     { name: 'Memory added by 1 GB through a slow reader', unit: 'MB', ours: await growth(zeros) },

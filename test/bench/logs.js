@@ -1,13 +1,18 @@
+import { spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { tool } from '../../scripts/paths.js';
 import { pod, targetOf } from '../rig/fixtures/index.js';
 import { until } from '../rig/index.js';
-import { medianOf, timed } from './forwards.js';
+import { inTurns, timed } from './tools/figures.js';
 
 /** Under the 10 MiB at which the kubelet rotates a log. */
 const LINES = 60_000;
 const LINE = 'level=info msg="request served" method=GET path=/cart/items status=200 took=3ms';
 const SCRIPT = `trap exit TERM; echo ready; until [ -e /tmp/go ]; do sleep 0.05; done
   yes '${LINE}' | head -n ${LINES}; echo last; sleep 9999 & wait`;
-const RUNS = 3;
+/** For the editor to draw what the last run left. */
+const SETTLE_MS = 1500;
+const RUNS = 7;
 
 /** Runs in the extension host. */
 async function untilShown({ window }, ending) {
@@ -21,35 +26,40 @@ export async function measure({ cluster, editor }) {
   const open = (object) => editor.execute('syncsleuth.openLogs', { ...targetOf(object), context: 'test' });
   let [count, latest] = [0];
 
-  /** From the start of a flood until its last line has arrived through `follow`. */
-  async function linesPerSecond(follow, script = SCRIPT) {
-    [latest] = await cluster.apply(
-      pod({ name: `flood-${count++}`, namespace, script, podSpec: { restartPolicy: 'Never' } }),
-    );
+  const untilLast = () => editor.evaluate(untilShown, ' last');
+
+  /** From the start of a flood until its last line has arrived. `follow` resolves to `{ arrived }` once it is following. */
+  async function linesPerSecond(follow) {
+    await editor.reset();
+    [latest] = await cluster.apply(pod({ name: `flood-${count++}`, namespace, script: SCRIPT }));
     await until('the pod', () => kubectl('logs', latest.metadata.name));
-    const arrived = follow(latest);
+    const { arrived } = await follow();
+    await sleep(SETTLE_MS);
     await kubectl('exec', latest.metadata.name, '--', 'touch', '/tmp/go');
     return LINES / ((await timed(() => arrived)) / 1000);
   }
 
-  const ending = SCRIPT.replace('sleep 9999 & wait', '');
-  const peer = await medianOf(RUNS, () =>
-    linesPerSecond(({ metadata }) => kubectl('logs', '-f', metadata.name), ending),
+  function followWithKubectl() {
+    const args = ['--kubeconfig', cluster.kubeconfig, 'logs', '-n', namespace, '-f', latest.metadata.name];
+    const child = spawn(tool('kubernetes', 'kubectl'), args, { stdio: ['ignore', 'pipe', 'ignore'] });
+    const arrived = new Promise((resolve) => child.stdout.on('data', (chunk) => chunk.includes('last') && resolve()));
+    return { arrived: arrived.then(() => child.kill()) };
+  }
+
+  const throughput = await inTurns(
+    RUNS,
+    () => linesPerSecond(() => open(latest).then(() => ({ arrived: untilLast() }))),
+    () => linesPerSecond(followWithKubectl),
   );
-  const ours = await medianOf(RUNS, () =>
-    linesPerSecond((one) => open(one).then(() => editor.evaluate(untilShown, ' last'))),
+  const opening = await inTurns(
+    RUNS,
+    () => timed(() => open(latest).then(untilLast)),
+    () => editor.reset().then(() => timed(() => kubectl('logs', '--tail=5000', latest.metadata.name))),
   );
-  const opening = {
-    name: 'Open the last 5,000 lines of a log',
-    unit: 'ms',
-    ours: await medianOf(RUNS, async () => {
-      await editor.reset();
-      return timed(() => open(latest).then(() => editor.evaluate(untilShown, ' last')));
-    }),
-    peer: await medianOf(RUNS, () => timed(() => kubectl('logs', '--tail=5000', latest.metadata.name))),
-    peerName: 'kubectl logs --tail',
-  };
   await editor.reset();
   await cluster.delete({ kind: 'Namespace', name: namespace });
-  return [{ name: 'Log throughput', unit: 'lines/s', ours, peer, peerName: 'kubectl logs -f' }, opening];
+  return [
+    { name: 'Log throughput', unit: 'lines/s', ...throughput, peerName: 'kubectl logs -f' },
+    { name: 'Open the last 5,000 lines of a log', unit: 'ms', ...opening, peerName: 'kubectl logs --tail' },
+  ];
 }

@@ -21,6 +21,10 @@ export async function timed(work) {
 export const medians = (records) =>
   Object.fromEntries(Object.keys(records[0]).map((key) => [key, median(records.map((record) => record[key]))]));
 
+/** `{ ours, peer }`, each the median of its samples. They take turns, so that a slow spell hits both. */
+export const inTurns = async (runs, ours, peer) =>
+  medians(await repeat(runs, async () => ({ ours: await ours(), peer: await peer() })));
+
 const figure = (value) => value.toLocaleString('en', { maximumFractionDigits: Math.abs(value) < 10 ? 2 : 0 });
 
 /** A row is `{ name, unit, ours, peer?, peerName? }`, with a target in `max`, `maxRatio` or `minRatio` if it has one. */

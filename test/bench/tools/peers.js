@@ -5,14 +5,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stripVTControlCharacters } from 'node:util';
+import xterm from '@xterm/headless';
 import { tool } from '../../../scripts/paths.js';
 import { until } from '../../rig/index.js';
 
 const K9S_PATIENCE_MS = 60_000;
 /** Two of its refreshes. */
 const K9S_SETTLE_MS = 4000;
-const K9S_SCREEN_CHARACTERS = 100_000;
+const [ROWS, COLUMNS] = [50, 200];
 
 /** The milliseconds until all of these kubectl calls, started together, have ended. Their output is discarded. */
 export async function timeKubectl(kubeconfig, ...calls) {
@@ -35,17 +35,18 @@ export async function measureK9s(kubeconfig, podCount) {
   fs.writeFileSync(path.join(home, 'config.yaml'), 'k9s:\n  skipLatestRevCheck: true\n');
   const env = { PATH: process.env.PATH, TERM: 'xterm-256color', HOME: home, KUBECONFIG: kubeconfig };
   Object.assign(env, { K9S: tool('k9s', 'k9s'), K9S_CONFIG_DIR: home, K9S_LOGS_DIR: home });
-  const command = 'stty rows 50 cols 200; echo $$ >"$HOME/pid"; exec "$K9S" --readonly --splashless -A -c pods';
+  const command = `stty rows ${ROWS} cols ${COLUMNS}; echo $$ >"$HOME/pid"; exec "$K9S" --readonly --splashless -A -c pods`;
   const start = performance.now();
   const terminal = spawn('script', ['--quiet', '--flush', '--command', command, '/dev/null'], { env });
   const exited = once(terminal, 'exit');
-  // It redraws only the cells that change, so of the title's `pods(all)[N]` only the count is sure to come.
-  const title = new RegExp(`${podCount.toLocaleString('en').replace(',', ',?')}\\]`);
-  let [screen, shownAt] = [''];
-  terminal.stdout.on('data', (chunk) => {
-    screen = (screen + chunk).slice(-K9S_SCREEN_CHARACTERS);
-    if (!shownAt && title.test(stripVTControlCharacters(screen).replaceAll('\x1b(B', ''))) shownAt = performance.now();
+  // It redraws only the cells that change, so its output has to be put on a screen.
+  const screen = new xterm.Terminal({ rows: ROWS, cols: COLUMNS, allowProposedApi: true });
+  const lines = () => Array.from({ length: ROWS }, (_, row) => screen.buffer.active.getLine(row).translateToString());
+  let shownAt;
+  screen.onWriteParsed(() => {
+    if (lines().some((line) => line.replaceAll(',', '').includes(`[${podCount}]`))) shownAt ??= performance.now();
   });
+  terminal.stdout.on('data', (chunk) => screen.write(chunk));
   try {
     await until('k9s to show every pod', () => shownAt, K9S_PATIENCE_MS);
     await sleep(K9S_SETTLE_MS);
