@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { linesOf } from '../../src/cluster/snapshot/format.ts';
 import { ROOT } from '../../scripts/paths.js';
+import { medians, repeat } from './tools/figures.js';
+import { memoryOf } from './tools/host.js';
 
 const APPLICATIONS = 2000;
 const REPLICAS = 10;
@@ -61,18 +63,17 @@ export async function measure({ editor }) {
   const rows = [];
   for (const [form, text] of Object.entries(forms)) {
     fs.writeFileSync(file, text);
-    const runs = [];
-    while (runs.length < RUNS) runs.push(await editor.evaluate(timeInHost, file));
-    const median = (field) => runs.map((run) => run[field]).sort((a, b) => a - b)[RUNS >> 1];
+    // Collecting what the last JSON.parse left would count as a stall of ours.
+    const times = medians(await repeat(RUNS, () => memoryOf(editor).then(() => editor.evaluate(timeInHost, file))));
     rows.push(
       {
         name: `Open ${form} of 20,000 pods`,
         unit: 'ms',
-        ours: median('openMs'),
-        peer: median('parseMs'),
+        ours: times.openMs,
+        peer: times.parseMs,
         peerName: 'JSON.parse',
       },
-      { name: `Longest stall while opening ${form}`, unit: 'ms', ours: median('stallMs') },
+      { name: `Longest stall while opening ${form}`, unit: 'ms', ours: times.stallMs },
     );
   }
   fs.rmSync(file);

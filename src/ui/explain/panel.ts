@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { Finding } from '../../diagnosis/finding.ts';
 import { messageOf } from '../../kube/errors.ts';
@@ -43,7 +44,7 @@ class ExplainPanel {
   ) {
     const media = vscode.Uri.joinPath(services.extension.extensionUri, 'media');
     const showOptions = { viewColumn: vscode.ViewColumn.Active, preserveFocus: true };
-    const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [media] };
+    const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [] };
     this.panel = vscode.window.createWebviewPanel('syncsleuth.explain', 'Explain', showOptions, options);
     this.panel.iconPath = vscode.Uri.joinPath(media, 'icon.png');
     this.panel.webview.onDidReceiveMessage((message: { action?: string }) => {
@@ -105,14 +106,13 @@ class ExplainPanel {
     void this.panel.webview.postMessage(this.page?.html);
   }
 
+  /** In one piece, since the page would wait for a linked style sheet to come through the editor's service worker. */
   private frame(): string {
-    const { webview } = this.panel;
     const nonce = randomUUID();
-    const asset = (name: string) =>
-      webview.asWebviewUri(vscode.Uri.joinPath(this.services.extension.extensionUri, 'media', name)).toString();
+    const asset = (name: string) => readFileSync(this.services.extension.asAbsolutePath(`media/${name}`), 'utf8');
     return `<!doctype html><html lang="en"><head><meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-      <link rel="stylesheet" href="${asset('explain.css')}"></head>
-      <body><main>${this.page?.html}</main><script nonce="${nonce}" src="${asset('explain.js')}"></script></body></html>`;
+      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
+      <style nonce="${nonce}">${asset('explain.css')}</style></head>
+      <body><main>${this.page?.html}</main><script nonce="${nonce}">${asset('explain.js')}</script></body></html>`;
   }
 }

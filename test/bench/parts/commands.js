@@ -12,8 +12,8 @@ const PAUSE_MS = 400;
 const FILE_LINES = 200;
 
 /** The page comes with its text, so its first paint shows that. */
-async function timeNewPage(editor, target) {
-  const startedAt = await startCommand(editor, 'explain', target);
+async function timeNewPage(editor, open) {
+  const startedAt = await open();
   const paintedAt = () => performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0].startTime;
   return (await until('the page', () => editor.webview().locator('body').evaluate(paintedAt))) - startedAt;
 }
@@ -23,6 +23,14 @@ async function timeOpenPage(editor, target) {
   const sight = { selector: 'main', pattern: target.name };
   return (await timeUntil(frame, { sight }, () => startCommand(editor, 'explain', target))).sight;
 }
+
+/** What the editor takes to show any page. */
+const openBarePage = (editor) =>
+  editor.evaluate(({ window }) => {
+    const now = Date.now();
+    window.createWebviewPanel('bare', 'Bare', { viewColumn: -1, preserveFocus: true }).webview.html = 'A word';
+    return now;
+  });
 
 /** What the editor takes to show any text. */
 function openFile(editor, name) {
@@ -69,9 +77,14 @@ export async function measure({ editor, plan, runs, roundTripMs }) {
     );
     times.events = await command('openEvents', [targetOf(failing, 'Pod', failingPod.name)], editorLine('Warning'));
     await sleep(PAUSE_MS);
-    times.explain = await timeNewPage(editor, targetOf(failing, 'Deployment', failing.name));
+    times.explain = await timeNewPage(editor, () =>
+      startCommand(editor, 'explain', targetOf(failing, 'Deployment', failing.name)),
+    );
     await sleep(PAUSE_MS);
     times.explainAgain = await timeOpenPage(editor, targetOf(other, 'Deployment', other.name));
+    await editor.reset();
+    await sleep(PAUSE_MS);
+    times.barePage = await timeNewPage(editor, () => openBarePage(editor));
     await editor.reset();
     return times;
   };
@@ -90,7 +103,7 @@ export async function measure({ editor, plan, runs, roundTripMs }) {
     row('Find a pod in it', 'typing'),
     { ...row('Open YAML', 'yaml', 1), peer: times.file, peerName: 'opening a file' },
     row('Open Events', 'events', 1),
-    row('Explain, in a new tab', 'explain'),
+    { ...row('Explain, in a new tab', 'explain'), peer: times.barePage, peerName: 'a webview with one word' },
     row('Explain, in the open tab', 'explainAgain'),
   ];
 }
