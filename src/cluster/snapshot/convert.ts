@@ -5,6 +5,7 @@ import { groupOf, kindId, type RawObject } from '../../model/resource.ts';
 import { STANDARD_TYPES } from '../catalog.ts';
 import { documentsOf } from './documents.ts';
 import { checkHeader, FORMAT_VERSION, type Header, type KindRecord, linesOf } from './format.ts';
+import { kubectlList } from './kubectl-list.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -17,16 +18,27 @@ const MAX_QUIET_MS = 6 * 60_000;
 const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-export async function convert(bytes: Uint8Array, modifiedMs: number): Promise<Uint8Array<ArrayBuffer>> {
-  const documents = (await documentsOf(legacyHookDecode(bytes))).filter((document) => document != null);
+export async function convert(bytes: Buffer, modifiedMs: number): Promise<Uint8Array<ArrayBuffer>> {
+  try {
+    return convertDocuments([kubectlList(bytes)], modifiedMs);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    const documents = (await documentsOf(legacyHookDecode(bytes))).filter((document) => document != null);
+    return convertDocuments(documents, modifiedMs);
+  }
+}
+
+function convertDocuments(documents: unknown[], modifiedMs: number): Uint8Array<ArrayBuffer> {
   const kinds = new Map<string, KindRecord>();
   const items: string[] = [];
 
   const add = (value: unknown, place: string, list?: Fields | unknown[]): void => {
     const members = Array.isArray(value) ? value : isList(value) ? (value.items ?? []) : undefined;
-    if (Array.isArray(members)) {
+    if (Array.isArray(members) || members instanceof Iterator) {
       const prefix = documents.length > 1 || list ? `${place}, ` : '';
-      return members.forEach((item, index) => add(item, `${prefix}item ${index + 1}`, value as Fields));
+      return members.forEach((item: unknown, index: number) =>
+        add(item, `${prefix}item ${index + 1}`, value as Fields),
+      );
     }
     const object = objectOf(value, place, list);
     record(kinds, object, !!list);

@@ -86,6 +86,7 @@ describe('opening a snapshot', () => {
   const typedList = ({ kind, apiVersion, ...item }) => ({ kind: `${kind}List`, apiVersion, items: [item] });
   for (const [form, contents] of Object.entries({
     'a JSON List': json(list),
+    'JSON Lists appended with >>': items.map((item) => json({ ...list, items: [item] })).join(''),
     "a YAML List from PowerShell's >": asPowerShell(stringify(list)),
     'JSON in a Markdown fence, with a byte order mark': `\ufeff\`\`\`json\n${json(list)}\`\`\`\n`,
     'several YAML documents': `# dump\n---\n${items.map((item) => stringify(item)).join('---\n')}---\n`,
@@ -131,6 +132,7 @@ describe('opening a snapshot', () => {
     [' \n', 'it holds no Kubernetes objects'],
     [saved.slice(0, -200), 'its JSON ends too early, so the file was probably cut short'],
     [saved.replace('"reason":', '"reason"'), 'line 2 is not valid JSON'],
+    [json(list).replace('"kind": "Event"', '"kind" "Event"'), /line \d+ is not valid JSON/],
     ['kind: Secret\ndata: "tiger\n  b: [', /line 3 is not valid YAML \([a-z -]+\)/],
     ['NAME   READY   STATUS\ncart   0/1   Error', /Run kubectl get with -o yaml or -o json/],
     [json([pod, { name: 'shop' }]), 'item 2 is not a Kubernetes object: it has no kind'],
