@@ -33,7 +33,7 @@ export function registerViews(services: Services): () => boolean {
     return !isPatient.value || (!services.isStarting.value && hasRows);
   };
 
-  const isLoading = () => !fleet.all().every(hasLoadedOrFailed);
+  const isLoading = () => fleet.all().some((one) => !hasLoadedOrFailed(one) && one.status().state !== 'connecting');
   const treeOf = (name: string, rows: () => Row[]) => new Tree(`syncsleuth.${name}`, { rows, isReady, isLoading });
   const failures = treeOf('failures', () => failureRows(services));
   const gitOps = treeOf('gitops', () => perContext(services, (one) => gitOpsRows(services, one, () => filter.value)));
@@ -60,7 +60,10 @@ export function registerViews(services: Services): () => boolean {
   };
   services.keep(failures, gitOps, nodes, react(showHeadings), react(showBadge));
 
-  const change = (to: Partial<Filter>) => void (filter.value = { ...filter.value, ...to });
+  const change = (to: Partial<Filter>) => {
+    filter.value = { ...filter.value, ...to };
+    if (isLoading()) void gitOps.pacer.hurry();
+  };
   const commands = {
     async filter(call: Call) {
       const ask = () =>

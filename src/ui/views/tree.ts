@@ -24,8 +24,8 @@ export interface TreeContent {
 /** A view whose rows follow the model. */
 export class Tree implements vscode.Disposable {
   readonly view: EditorView<TreeNode>;
+  readonly pacer: Pacer;
   private readonly root: TreeNode;
-  private readonly pacer: Pacer;
   private readonly dirty = new Set<TreeNode>();
   /** Open rows that were refreshed, and whose children the editor has yet to ask for. */
   private readonly unasked = new Set<TreeNode>();

@@ -46,7 +46,7 @@ export async function measure(scene) {
   };
   const restarts = (count, pauseMs) => repeat(count, (run) => sleep(pauseMs(run)).then(() => crash()));
 
-  const failures = await repeat(scene.runs, async () => {
+  const failures = await repeat(ISOLATED_CHANGES, async () => {
     await sleep(QUIET_MS);
     const sights = {
       row: rowIn('GitOps', `^${pod.name}ImagePullBackOff`),
