@@ -44,15 +44,21 @@ class Bounded<T> {
     this.items = this.items.slice(first);
     this.dropped += first;
   }
-}
 
-const inOrder = (entries: Entry[]): Entry[] => entries.sort((a, b) => a.orderMs - b.orderMs);
+  /** Continues with the entries of `next`. If it has dropped some, what is here goes too, or there would be a hole. */
+  append(next: Bounded<Entry>, toItem: (entry: Entry) => T): void {
+    if (next.dropped > 0)
+      Object.assign(this, { dropped: this.dropped + this.items.length + next.dropped, items: [], characters: 0 });
+    for (const entry of next.items.sort((a, b) => a.orderMs - b.orderMs)) this.push(toItem(entry));
+  }
+}
 
 const newPending = () => new Bounded<Entry>(({ raw }) => raw.length + PREFIX_CHARACTERS);
 
 /** The newest lines of a log. They are formatted only when shown, so that a flood costs little. */
 export class LogBuffer {
   private pending = newPending();
+  private skimmed = newPending();
   private shown = new Bounded<Line>(({ text }) => text.length);
   private clock = { second: 0, text: '' };
 
@@ -64,11 +70,6 @@ export class LogBuffer {
   get leftOut(): string | undefined {
     const { dropped } = this.shown;
     return dropped > 0 ? `${counted(dropped, 'earlier line')} left out, to keep the newest.` : undefined;
-  }
-
-  /** The last lines that `flush` would bring. */
-  preview(count: number): Line[] {
-    return inOrder(this.pending.items.slice(-count)).map((entry) => this.lineOf(entry));
   }
 
   /** Whether `flush` would move the lines that are shown. */
@@ -98,16 +99,22 @@ export class LogBuffer {
   }
 
   flush(): void {
-    const { items, dropped } = this.pending;
+    this.flushSkimmed();
+    this.shown.append(this.pending, (entry) => this.lineOf(entry));
     this.pending = newPending();
-    // What is shown goes too, or there would be a hole after it.
-    if (dropped > 0)
-      Object.assign(this.shown, {
-        dropped: this.shown.dropped + this.lines.length + dropped,
-        items: [],
-        characters: 0,
-      });
-    for (const entry of inOrder(items)) this.shown.push(this.lineOf(entry));
+  }
+
+  /** Takes in what has come, as `flush` does, but formats only its last lines, and returns those. */
+  skim(count: number): Line[] {
+    this.skimmed.append(this.pending, (entry) => entry);
+    this.pending = newPending();
+    return this.skimmed.items.slice(-count).map((entry) => this.lineOf(entry));
+  }
+
+  /** Makes `lines` end where the last `skim` did. */
+  flushSkimmed(): void {
+    this.shown.append(this.skimmed, (entry) => this.lineOf(entry));
+    this.skimmed = newPending();
   }
 
   /** A container's line always starts with a time or a mark, so it can't pose as a note. */

@@ -63,9 +63,9 @@ export class LogDocuments {
 
   private open(uri: vscode.Uri): LogFile {
     const file: LogFile = new LogFile(this.services, targetIn(uri), {
-      onChange: (shift) => {
+      onChange: (moved) => {
         const view = this.views.get(file);
-        if (view && shift > 0) view.movedTopLine = view.topLine + shift;
+        if (view && moved) view.movedTopLine = moved(view.topLine);
         this.announce(uri);
       },
       isVisible: () => editorsOf(uri).length > 0,

@@ -25,8 +25,8 @@ const SKIMMED =
 const SKIMMED_LINES = 300;
 
 export interface LogFileHost {
-  /** `shift` says by how many lines the text that is being read has moved down. */
-  onChange(shift: number): void;
+  /** `moved` is given if the text that is being read has moved, and says where a line of it is now. */
+  onChange(moved?: (line: number) => number): void;
   isVisible(): boolean;
   /** The user has scrolled away from the end. */
   isBeingRead(): boolean;
@@ -137,23 +137,34 @@ export class LogFile {
     if (advice !== 'all') this.updateSoon();
     if (advice === 'wait') return;
     this.isHeld = false;
-    if (advice === 'newest') this.render([SKIMMED], this.buffer.preview(SKIMMED_LINES));
+    if (advice === 'newest') this.render([SKIMMED], this.buffer.skim(SKIMMED_LINES));
     else this.showAll();
-    this.host.onChange(0);
+    this.host.onChange();
   }
 
   /** Keeps what the user has scrolled to in its place. */
   private updateForReader(): void {
-    if (!this.flood.isOn && this.buffer.wouldDrop()) {
-      if (this.isHeld) return;
-      this.isHeld = true;
-      this.renderKept();
-      return this.host.onChange(0);
-    }
-    const [skimmed, skimmedAt] = [this.flood.isOn && this.lines[0]?.entry, this.firstLine];
-    this.showAll();
-    const index = skimmed ? this.lines.findLastIndex(({ entry }) => entry === skimmed) : -1;
-    this.host.onChange(index < 0 ? 0 : this.firstLine + index - skimmedAt);
+    if (this.flood.isOn) return this.unskim();
+    const holds = this.buffer.wouldDrop();
+    if (holds && this.isHeld) return;
+    if (holds) this.hold();
+    else this.showAll();
+    this.host.onChange();
+  }
+
+  /** Puts the earlier lines above the skimmed ones. */
+  private unskim(): void {
+    const lastLine = () => this.firstLine + this.lines.length;
+    const before = lastLine();
+    this.buffer.flushSkimmed();
+    this.flood.end();
+    this.hold();
+    this.host.onChange((line) => Math.min(line + lastLine() - before, lastLine()));
+  }
+
+  private hold(): void {
+    this.isHeld = true;
+    this.renderKept();
   }
 
   private showAll(): void {
