@@ -1,7 +1,7 @@
 // One list, or one watch request, delivered to its consumer. Recovery is the watcher's job.
 import { paced } from '../../pace.ts';
 import { type ApiRequest, type Query, resourcePath, type WatchOptions } from '../api.ts';
-import { ApiError, type Status } from '../errors.ts';
+import { ApiError, ConnectionError, type Status } from '../errors.ts';
 import type { Incoming } from '../net/connection.ts';
 import { networkError } from '../net/failures.ts';
 import { isProtobuf, PROTOBUF } from '../protobuf/message.ts';
@@ -14,6 +14,8 @@ import { ProtobufPageParser } from './protobuf-page.ts';
 
 const PAGE_SIZE = 1000;
 const MIN_WATCH_S = 300;
+/** How a proxy that can only pass or filter JSON refuses protobuf. */
+const JSON_ONLY_CODES = [406, 415, 500];
 const NEWLINE = 0x0a;
 
 export interface RawObject {
@@ -25,23 +27,38 @@ export interface RawObject {
 type WatchEvent =
   { type: 'ERROR'; object?: Status } | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object?: RawObject };
 
+class MalformedError extends ConnectionError {}
+
 export class Feed {
   /** Where a watch would resume. Unset when a list is due. */
   resourceVersion?: string;
   private readonly apiVersion: string;
+  private decodeProtobuf?: (bytes: Buffer) => RawObject;
 
   constructor(
     private readonly options: WatchOptions<RawObject>,
     private readonly requester: Requester,
     private readonly timing: Timing,
   ) {
+    this.decodeProtobuf = options.decodeProtobuf;
     const { group, version } = options.type;
     this.apiVersion = group ? `${group}/${version}` : version;
   }
 
-  /** A consistent read: the server's cache, which `resourceVersion=0` would allow, may be any age. */
   async list(signal: AbortSignal, isPaged: boolean): Promise<void> {
-    const { decodeProtobuf } = this.options;
+    try {
+      await this.readPages(signal, isPaged);
+    } catch (error) {
+      const isRefused = error instanceof ApiError && JSON_ONLY_CODES.includes(error.code);
+      if (!this.decodeProtobuf || !(isRefused || error instanceof MalformedError)) throw error;
+      this.decodeProtobuf = undefined;
+      await this.readPages(signal, isPaged);
+    }
+  }
+
+  /** A consistent read: the server's cache, which `resourceVersion=0` would allow, may be any age. */
+  private async readPages(signal: AbortSignal, isPaged: boolean): Promise<void> {
+    const { decodeProtobuf } = this;
     const ask = (token?: string) => {
       const size = token ? PAGE_SIZE : (this.options.firstPageSize ?? PAGE_SIZE);
       const query = { limit: isPaged ? size : undefined, continue: token };
@@ -137,6 +154,6 @@ export class Feed {
 
   private malformed(what: string): Error {
     const cause = new Error(`the ${what} of ${this.options.type.plural} is cut or malformed`);
-    return networkError('Got a bad answer from', this.requester.config, cause);
+    return new MalformedError(networkError('Got a bad answer from', this.requester.config, cause).message);
   }
 }

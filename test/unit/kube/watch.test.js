@@ -63,6 +63,23 @@ describe('watching', () => {
     assert.deepEqual(state.troubles, []);
   });
 
+  for (const [fault, spoil] of Object.entries({
+    'refuses protobuf': (response) => answer(response, 406),
+    'garbles protobuf': (response) =>
+      response.writeHead(200, { 'content-type': 'application/vnd.kubernetes.protobuf' }).end('k8s\0\ufffd\ufffd'),
+  })) {
+    it(`lists in JSON, without trouble, through a proxy that ${fault}`, async () => {
+      const front = await serve((request, response) => {
+        if (request.headers.accept.includes('protobuf')) spoil(response);
+        else if (request.url.includes('watch=')) response.writeHead(200).write('\n');
+        else answer(response, 200, { metadata: { resourceVersion: '1' }, items: [pod('a', '1')] });
+      });
+      const state = mirror(await connect(front), { decodeProtobuf: () => assert.fail('There is no item.') });
+      await until('the list', () => state.lists === 1);
+      assert.deepEqual([[...state.objects.keys()], state.troubles], [['a'], []]);
+    });
+  }
+
   it('resumes after a cut and lists after a 410, without trouble if that is quick', async () => {
     const { asked, state, send, watches, settle } = await start();
     await settle(1);
