@@ -1,7 +1,9 @@
-// The extension host has one thread. All long work shares one slice of each turn of the event loop.
+// The extension host has one thread. Long loops share one slice of each turn of the event loop.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 const SLICE_MS = 5;
+/** A loop lets the others have a go this often, so that a watch keeps up beside it. */
+const STINT_MS = 0.5;
 const BATCH_SIZE = 100;
 
 let slice: { endsAt: number; next: Promise<void> } | undefined;
@@ -24,10 +26,11 @@ export async function pacedEach<T>(items: Iterable<T>, work: (item: T) => void, 
   for (let next = iterator.next(); !next.done;) {
     await paced(() => {
       signal?.throwIfAborted();
+      const endsAt = performance.now() + STINT_MS;
       while (!next.done) {
         work(next.value);
         next = iterator.next();
-        if (!hasTime()) return;
+        if (performance.now() > endsAt) return;
       }
     });
   }

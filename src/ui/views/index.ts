@@ -6,7 +6,7 @@ import { counted } from '../../model/format.ts';
 import { isDeployer } from '../../model/gitops.ts';
 import { REPLICA_SET } from '../../model/kinds.ts';
 import { ancestorsOf } from '../../model/ownership.ts';
-import { react, shallowRef } from '../../model/reactive.ts';
+import { react, shallowRef, untracked } from '../../model/reactive.ts';
 import { isKind, keyOf } from '../../model/resource.ts';
 import { type Call, orCancel } from '../commands/call.ts';
 import { registerCommands } from '../commands/register.ts';
@@ -58,7 +58,13 @@ export function registerViews(services: Services): () => boolean {
     const value = mutes.divide(diagnosis.headlines()).active.length;
     failures.view.show({ badge: value > 0 ? { value, tooltip: counted(value, 'failure') } : undefined });
   };
-  services.keep(failures, gitOps, nodes, react(showHeadings), react(showBadge));
+  const trees = [failures, gitOps, nodes];
+  // A hidden view rests, but must not come back with the rows of another cluster, or with stale ones as live.
+  const followContexts = () => {
+    for (const cluster of fleet.all()) cluster.status();
+    untracked(() => trees.filter(({ view }) => !view.isVisible.value).forEach(({ pacer }) => void pacer.hurry()));
+  };
+  services.keep(...trees, react(showHeadings), react(showBadge), react(followContexts));
 
   const change = (to: Partial<Filter>) => {
     filter.value = { ...filter.value, ...to };
@@ -92,5 +98,5 @@ export function registerViews(services: Services): () => boolean {
     },
   };
   registerCommands(services, Object.keys(commands) as (keyof typeof commands)[], () => Promise.resolve(commands));
-  return () => [failures, gitOps, nodes].some(({ view }) => view.isVisible.value);
+  return () => trees.some(({ view }) => view.isVisible.value);
 }

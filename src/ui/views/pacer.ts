@@ -9,7 +9,8 @@ const REST_FACTOR = 10;
 const SHORTEST_REST_MS = 5;
 
 export interface Circumstances {
-  isVisible(): boolean;
+  /** It is on screen, and not in the middle of being drawn. */
+  canRefresh(): boolean;
   isLoading(): boolean;
 }
 
@@ -57,7 +58,7 @@ export class Pacer {
 
   private decide(): void {
     clearTimeout(this.timer);
-    if (this.held.size === 0 || !this.view.isVisible()) return;
+    if (this.held.size === 0 || !this.view.canRefresh()) return;
     const intervalMs = this.view.isLoading() ? LOADING_INTERVAL_MS : REFRESH_INTERVAL_MS;
     const waitMs = Math.max(this.refreshedAtMs + intervalMs, this.restsUntilMs) - performance.now();
     if (waitMs < SHORTEST_REST_MS) this.open();

@@ -33,7 +33,10 @@ export class Tree implements vscode.Disposable {
 
   constructor(id: string, content: TreeContent) {
     this.pacer = new Pacer(
-      { isVisible: () => this.view.isVisible.value, isLoading: () => !!content.isLoading?.() },
+      {
+        canRefresh: () => this.view.isVisible.value && !this.view.isAnswering,
+        isLoading: () => !!content.isLoading?.(),
+      },
       () => this.refresh(),
     );
     const onDirty = (node: TreeNode) => {
@@ -61,6 +64,7 @@ export class Tree implements vscode.Disposable {
   /** Selects the row at the end of a path of row ids, or the deepest that exists. */
   async reveal(path: string[], attemptsLeft = REVEAL_ATTEMPTS): Promise<void> {
     // The editor can only reveal rows that it has been told of.
+    await until(() => !this.view.isAnswering);
     await this.pacer.hurry();
     let node = this.root;
     for (const id of path) node = findChild(node, id) ?? node;
@@ -97,6 +101,10 @@ export class Tree implements vscode.Disposable {
 
   private refresh(): boolean {
     if (this.dirty.size === 0) return false;
+    if (this.view.isAnswering) {
+      this.pacer.request();
+      return false;
+    }
     const isCovered = ({ parent }: TreeNode): boolean => !!parent && (this.dirty.has(parent) || isCovered(parent));
     const topmost = [...this.dirty].filter((node) => !isCovered(node));
     const isWhole = this.dirty.has(this.root) || topmost.length > MAX_DIRTY_ROWS || this.view.isWorn;
