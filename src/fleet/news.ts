@@ -56,7 +56,7 @@ export function watchForNews(
   };
 
   const reaction = react(() => {
-    diagnosis.headlines();
+    diagnosis.ids();
     for (const cluster of fleet.all().filter(isLive)) {
       if (!told.has(cluster) && cluster.isLoaded() && !cluster.isFetching())
         told.set(

@@ -4,4 +4,5 @@ export async function warmUp(): Promise<void> {
   // The parser's first document takes several times as long as any other.
   parseDocument('clusters:\n- name: a\n  cluster: {server: "b"}\n').toJS();
   await import('@exodus/bytes/encoding-lite.js');
+  await import('chokidar');
 }

@@ -1,7 +1,7 @@
 import { ROLLOUT } from '../../model/argo/rollout.ts';
 import { eventsOf } from '../../model/events.ts';
 import { healthOf } from '../../model/health/health.ts';
-import { DAEMON_SET, DEPLOYMENT, JOB, REPLICA_SET, STATEFUL_SET } from '../../model/kinds.ts';
+import { DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, STATEFUL_SET } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import { podsOf } from '../../model/ownership.ts';
 import { conditionOf, isTrue, type Resource } from '../../model/resource.ts';
@@ -18,6 +18,10 @@ import { strayPodsOf } from './strays.ts';
 
 /** A Deployment, StatefulSet, DaemonSet, Rollout or lone ReplicaSet that is not rolled out. */
 export function workloadFaults(model: Model, workload: Resource, memory: Memory): Fault[] {
+  const { context, namespace = '' } = workload;
+  // Its pods will want their events, which can be on their way before the pods are in.
+  if (model.coverage({ context, namespace, group: POD.group, kind: POD.kind }) === 'loading')
+    model.needEvents(context, namespace);
   const refused = creationFaults(model, workload);
   if (refused.length > 0) return refused;
   const stalled = stallFault(model, workload, memory);

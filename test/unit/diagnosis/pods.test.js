@@ -682,5 +682,12 @@ describe('pod faults', () => {
       const { asked } = new World([deployment, old, set, fresh]).none();
       assert.equal(asked.events.size + asked.logs.size, 0);
     });
+
+    it("asks for an unready workload's events while its pods are still loading", () => {
+      const [deployment] = deployed('web', [{}], { status: { readyReplicas: 0, availableReplicas: 0 } });
+      const world = new World();
+      world.coverage.set('Pod', 'loading');
+      assert.deepEqual([...world.put(deployment).asked.events], [deployment.metadata.namespace]);
+    });
   });
 });
