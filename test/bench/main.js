@@ -24,11 +24,12 @@ const PARTS = {
   soak: soak.measure,
 };
 
-/** `parts` are those that run when none is named. `tiny` runs only when it is named, to try the benchmark itself. */
+/** `parts` are those that run when none is named. `limit` and `tiny` run only when they are named. */
 const SETTINGS = {
   usual: { size: 'usual', parts: ['cold', 'idle', 'commands', 'changes', 'outages', 'soak'] },
   far: { size: 'usual', parts: ['cold', 'commands'], roundTripMs: 80 },
   large: { size: 'large', parts: ['cold', 'idle', 'commands', 'changes', 'outages'] },
+  limit: { size: 'limit', parts: ['cold', 'commands', 'changes'] },
   tiny: { size: 'tiny', parts: ['cold', 'commands', 'changes', 'outages'] },
 };
 

@@ -11,6 +11,8 @@ const COSTED_CHANGES = 1500;
 /** Longer than the editor's pause between two refreshes of a view. */
 const QUIET_MS = 600;
 const IDLE_MS = 20_000;
+/** V8 tidies its heap once, in the first half minute of quiet. */
+const TIDYING_MS = 40_000;
 
 /** So that no two writes are the same, on a kept cluster too. */
 let turn = Date.now() % 10_000;
@@ -73,7 +75,7 @@ export async function measure(scene) {
   const ms = (name, ours, max) => ({ name, unit: 'ms', ours, max: max + roundTripMs / 2 });
   const of = (samples, key) => samples.map((sample) => sample[key]);
   const costName = "CPU for one pod's change";
-  const usualCost = plan.size === 'large' && earlier('usual', costName)?.ours;
+  const usualCost = plan.size !== 'usual' && earlier('usual', costName)?.ours;
   const rate = `${Math.round(load.perSecond)} changes a second`;
   return [
     ms('A restart → its row', median(of(isolated, 'row')), 50),
@@ -91,8 +93,7 @@ export async function measure(scene) {
 }
 
 export async function measureIdle({ editor }) {
-  // V8 tidies its heap in the first quiet seconds.
-  await sleep(IDLE_MS / 2);
+  await sleep(TIDYING_MS);
   const { cpuMs, requests, children } = await metered(editor, () => sleep(IDLE_MS), { timesStalls: false });
   return [
     { name: 'Idle: CPU of the whole extension host', unit: '%', ours: (100 * cpuMs) / IDLE_MS, max: 0.5 },

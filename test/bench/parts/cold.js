@@ -4,6 +4,7 @@ import { median, medians, repeat } from '../tools/figures.js';
 import { bareMemory, diagnosedAt, freshWindow, memoryOf, metered } from '../tools/host.js';
 import { measureK9s, timeKubectl } from '../tools/peers.js';
 import { failureCount, lookFor, rowIn, statusBar } from '../tools/screen.js';
+import { SIZES } from '../world/plan.js';
 
 /** Of the lists that SyncSleuth reads, those that have objects here. */
 const LISTS = [
@@ -71,21 +72,22 @@ function withoutK9s(error) {
 
 export async function measure(scene) {
   const { kubeconfig, plan, runs, earlier } = scene;
+  const isLarge = plan.pods.length > SIZES.usual.pods;
   const cold = medians(await repeat(runs, () => runOnce(scene)));
   const stalls = medians(await repeat(runs, () => stallsOnce(scene)));
   const bare = await bareMemory();
   const [rss, heap] = [cold.rss - bare.rss, cold.heap - bare.heap];
-  const slowRuns = plan.size === 'large' || scene.roundTripMs ? 1 : Math.min(runs, 3);
+  const slowRuns = isLarge || scene.roundTripMs ? 1 : Math.min(runs, 3);
   const json = median(await repeat(slowRuns, () => timeKubectl(kubeconfig, ['get', 'pods', '-A', '-o', 'json'])));
   const k9s = await repeat(slowRuns, () => measureK9s(kubeconfig, plan.pods.length)).then(medians, withoutK9s);
 
   const ms = (name, ours, more) => ({ name, unit: 'ms', ours, ...more });
   const rowsName = 'Cold click → GitOps rows';
-  const usualTable = plan.size === 'large' && earlier('usual', rowsName)?.peer;
+  const usualTable = isLarge && earlier('usual', rowsName)?.peer;
   const rowsTarget = usualTable
     ? { peer: usualTable, peerName: '`kubectl get pods -A` at usual size', maxRatio: 2 }
     : { peer: cold.table, peerName: '`kubectl get pods -A`', maxRatio: 1 };
-  const memoryTarget = { max: MAX_MEMORY_MB[plan.size], maxRatio: plan.size === 'large' ? 0.5 : undefined };
+  const memoryTarget = { max: MAX_MEMORY_MB[plan.size], maxRatio: isLarge ? 0.5 : undefined };
   return [
     ms('Activation', cold.activation, { max: 50 }),
     ms(rowsName, cold.rows, rowsTarget),

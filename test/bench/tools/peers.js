@@ -9,7 +9,7 @@ import xterm from '@xterm/headless';
 import { tool } from '../../../scripts/paths.js';
 import { until } from '../../rig/index.js';
 
-const K9S_PATIENCE_MS = 60_000;
+const K9S_PATIENCE_MS = 180_000;
 /** Two of its refreshes. */
 const K9S_SETTLE_MS = 4000;
 const [ROWS, COLUMNS] = [50, 200];

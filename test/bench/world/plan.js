@@ -4,6 +4,7 @@ export const SIZES = {
   tiny: { applications: 20, pods: 200 },
   usual: { applications: 200, pods: 2000 },
   large: { applications: 2000, pods: 20_000 },
+  limit: { applications: 6000, pods: 60_000 },
 };
 
 export const PODS_ON_FULL_NODE = 110;

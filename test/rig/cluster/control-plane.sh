@@ -14,7 +14,7 @@ END
 
 start_etcd() {
   local client=http://127.0.0.1:$((PORT + 1)) peer=http://127.0.0.1:$((PORT + 2))
-  spawn_in_hub etcd etcd --name test --data-dir "$DIR/etcd" --unsafe-no-fsync \
+  spawn_in_hub etcd etcd --name test --data-dir "$DIR/etcd" --unsafe-no-fsync --quota-backend-bytes $((8 << 30)) \
     --experimental-watch-progress-notify-interval 1s \
     --logger zap --log-level warn --heartbeat-interval 100 --election-timeout 500 \
     --listen-client-urls "$client" --advertise-client-urls "$client" \
