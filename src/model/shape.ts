@@ -14,14 +14,15 @@ export type Trimmed<T, S> = S extends true
       ? { [K in keyof T as K extends keyof S ? K : never]: Trimmed<T[K], S[K & keyof S]> }
       : T;
 
+/** Parts that are kept whole are walked too, since a message at any depth may quote a Secret. */
 export function pick(value: unknown, shape: Shape): unknown {
-  if (shape === true || typeof value !== 'object' || value === null) return value;
+  if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => pick(item, shape));
   const kept: Record<string, unknown> = {};
-  for (const field in shape) {
+  for (const field in shape === true ? value : shape) {
     const inner = (value as Record<string, unknown>)[field];
     if (field === 'message' && typeof inner === 'string') kept[field] = maskQuotedSecrets(inner);
-    else if (inner != null) kept[field] = pick(inner, shape[field] ?? true);
+    else if (inner != null) kept[field] = pick(inner, shape === true || (shape[field] ?? true));
   }
   return kept;
 }

@@ -39,12 +39,16 @@ describe('maskSecrets', () => {
     it(`masks just the values that a message quotes after ${JSON.stringify(before)}`, () => {
       const message = before + values + after;
       const raw = { apiVersion: 'v1', metadata: { name: 'db' }, message, status: { conditions: [{ message }] } };
+      const waiting = { containerStatuses: [{ state: { waiting: { message } } }] };
+      const application = { ...raw, apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' };
       const shown = [
+        trim({ ...raw, kind: 'Pod', status: waiting }, 'test').status.containerStatuses[0].state.waiting.message,
+        trim({ ...application, status: { health: { message } } }, 'test').status.health.message,
         maskSecrets(raw).message,
         trim({ ...raw, kind: 'Event' }, 'test').spec.message,
         trim({ ...raw, kind: 'Node' }, 'test').status.conditions[0].message,
       ];
-      assert.deepEqual(shown, Array(3).fill(before + MASK + after));
+      assert.deepEqual(shown, Array(5).fill(before + MASK + after));
     });
   }
 
