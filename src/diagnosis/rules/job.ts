@@ -1,9 +1,10 @@
 import { eventsOf } from '../../model/events.ts';
 import { isDeployer } from '../../model/gitops.ts';
+import { failureOf } from '../../model/health/workloads.ts';
 import { CRON_JOB, type CronJob, JOB, type Job } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import { ancestorsOf, ownedBy } from '../../model/ownership.ts';
-import { conditionOf, isTrue, type Ref } from '../../model/resource.ts';
+import { isTrue, type Ref } from '../../model/resource.ts';
 import { type Fault, RECENT_MS } from '../fault.ts';
 import type { Memory } from '../memory.ts';
 import { named, quote, titled } from '../text.ts';
@@ -19,13 +20,13 @@ export const isForgotten = (model: Model, run: Ref, endedAt: string | undefined)
 /** A Job is over when it has completed, or when a later run of its CronJob has. */
 export function jobStanding(model: Model, job: Job): 'running' | 'failed' | 'over' {
   if (isTrue(job, 'Complete') || isTrue(job, 'SuccessCriteriaMet')) return 'over';
-  if (!isTrue(job, 'Failed')) return 'running';
+  if (!failureOf(job)) return 'running';
   const cronJob = CRON_JOB.is(job.owner) ? model.get(job.owner) : undefined;
   if (!CRON_JOB.is(cronJob)) return 'failed';
   const isLater = (time: string | undefined) => (time ?? '') > (job.creationTimestamp ?? '');
   const runs = ownedBy(model, cronJob).map((ref) => model.get(ref));
   const isOutdone = runs.some(
-    (run) => run && isLater(run.creationTimestamp) && (isTrue(run, 'Complete') || isTrue(run, 'Failed')),
+    (run) => run && isLater(run.creationTimestamp) && (isTrue(run, 'Complete') || failureOf(run)),
   );
   return isOutdone || isLater(cronJob.status.lastSuccessfulTime) ? 'over' : 'failed';
 }
@@ -33,7 +34,7 @@ export function jobStanding(model: Model, job: Job): 'running' | 'failed' | 'ove
 export function jobFaults(model: Model, job: Job, memory: Memory): Fault[] {
   const standing = jobStanding(model, job);
   if (standing !== 'failed') return standing === 'running' ? creationFaults(model, job) : [];
-  const { reason, message, lastTransitionTime } = conditionOf(job, 'Failed') ?? {};
+  const { reason, message, lastTransitionTime } = failureOf(job) ?? {};
   const evidence = quote(job, message ?? reason);
   const isLate = reason === 'DeadlineExceeded';
   const symptom: Fault = {

@@ -13,7 +13,7 @@ import {
   STATEFUL_SET,
   type StatefulSet,
 } from '../kinds.ts';
-import { conditionOf, isTrue, type Resource } from '../resource.ts';
+import { type Condition, conditionOf, isTrue, type Resource } from '../resource.ts';
 import type { Health } from './health.ts';
 
 export function workloadHealth(resource: Resource): Health | undefined {
@@ -69,10 +69,13 @@ function daemonSetHealth(set: DaemonSet): Health {
   return rollout(set, numberReady, desiredNumberScheduled, isUpdated, numberAvailable);
 }
 
+/** `Failed` is set only once all its pods have ended, which on a lost node is never. */
+export const failureOf = (job: Resource): Condition | undefined =>
+  ['Failed', 'FailureTarget'].map((type) => conditionOf(job, type)).find((one) => one?.status === 'True');
+
 function jobHealth(job: Job): Health {
-  const failed = conditionOf(job, 'Failed');
-  if (failed?.status === 'True')
-    return { state: 'failing', summary: failed.reason ?? 'Failed', message: failed.message };
+  const failed = failureOf(job);
+  if (failed) return { state: 'failing', summary: failed.reason ?? 'Failed', message: failed.message };
   if (isTrue(job, 'Complete')) return { state: 'healthy', summary: 'Complete' };
   return job.spec.suspend ? { state: 'suspended', summary: 'suspended' } : { state: 'progressing', summary: 'Running' };
 }

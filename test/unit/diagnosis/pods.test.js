@@ -615,6 +615,14 @@ describe('pod faults', () => {
       world.put(job({ name: 'migrate', status: { conditions: [condition('Complete', true)] } })).none();
     });
 
+    it('fails a Job that has given up while its pods have yet to end', () => {
+      const conditions = [condition('FailureTarget', true, 'DeadlineExceeded', 'Job was active for too long')];
+      new World([job({ name: 'migrate', status: { conditions } })]).only({
+        severity: 'error',
+        title: 'Job migrate ran past its deadline',
+      });
+    });
+
     it('counts only the last run of a CronJob', () => {
       const cronJob = manifest('batch/v1', 'CronJob', { name: 'backup' }, {});
       const run = (name, seconds) => failedJob(name, { owner: cronJob, metadata: { creationTimestamp: ago(seconds) } });
