@@ -1,5 +1,6 @@
 // The one interface behind which Flux and Argo CD stand.
 import { ARGO_ADAPTERS } from './argo/adapters.ts';
+import { argoMarks } from './argo/tracking.ts';
 import { FLUX_ADAPTERS } from './flux/adapters.ts';
 import { fluxMarks } from './flux/members.ts';
 import type { Health } from './health/health.ts';
@@ -85,4 +86,5 @@ export function claimsOf(resource: Resource): string[] {
 }
 
 /** What an object's labels and annotations say of who applied it. Owned objects only carry copies. */
-export const marksOf = (resource: Resource): string[] => (resource.owner ? [] : fluxMarks(resource));
+export const marksOf = (resource: Resource): string[] =>
+  resource.owner ? [] : [...fluxMarks(resource), ...argoMarks(resource)];

@@ -13,6 +13,7 @@ import {
   applicationOrigins,
   isAutoSyncPaused,
 } from './application.ts';
+import { instanceMarks } from './tracking.ts';
 
 const none = () => [];
 
@@ -35,7 +36,7 @@ const application: Adapter<Application> = {
   sources: none,
   dependencies: none,
   members: applicationMembers,
-  answersTo: none,
+  answersTo: instanceMarks,
   destination: applicationDestination,
   origins: applicationOrigins,
 };

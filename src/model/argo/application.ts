@@ -33,6 +33,7 @@ interface RawApplication {
     syncPolicy?: { automated?: { enabled?: boolean; prune?: boolean; selfHeal?: boolean } };
   };
   status?: {
+    controllerNamespace?: string;
     health?: { status?: string; message?: string; lastTransitionTime?: string };
     sync?: Revisions & { status?: string };
     resources?: (Identity & { status?: string; hook?: boolean; health?: { status?: string; message?: string } })[];
@@ -61,7 +62,7 @@ export const APPLICATION = defineKind<RawApplication>('argoproj.io', 'Applicatio
   { ...fields('project', 'destination', 'syncPolicy'), source, sources: source, sourceHydrator: { drySource: source } },
   {
     conditions,
-    health: true,
+    ...fields('controllerNamespace', 'health'),
     sync: { ...revisions, status: true },
     resources: { ...identity, ...fields('status', 'hook', 'health') },
     history: revisions,

@@ -86,6 +86,29 @@ describe('Argo CD faults', () => {
     });
   });
 
+  describe('an Application that lists no objects', () => {
+    const degraded = (status) => ({ ...application('shop'), status: { health: { status: 'Degraded' }, ...status } });
+    const tracked = (id) => {
+      const [deployment, ...rest] = unpullable('web', 'shop:1');
+      return [merge(deployment, { metadata: { annotations: { 'argocd.argoproj.io/tracking-id': id } } }), rest];
+    };
+    const { namespace } = unpullable('web', 'shop:1')[0].metadata;
+    const address = `apps/Deployment:${namespace}/web`;
+    const elsewhere = { controllerNamespace: 'control' };
+    const qualified = `${application('shop').metadata.namespace}_shop`;
+
+    it('is followed by the tracking annotation', () => {
+      const chain = ['Application shop', 'Deployment web'];
+      new World([degraded(), tracked(`shop:${address}`)]).only({ chain });
+      new World([degraded(elsewhere), tracked(`${qualified}:${address}`)]).only({ chain });
+    });
+
+    it("takes neither a copied annotation nor a namesake's for its own", () => {
+      assert.equal(new World([degraded(), tracked(`shop:${address}-old`)]).findings.length, 2);
+      assert.equal(new World([degraded(elsewhere), tracked(`shop:${address}`)]).findings.length, 2);
+    });
+  });
+
   it('says that a Degraded Application deploys elsewhere, and leaves the local namesake out of it', () => {
     const web = deployed('web');
     const remote = application(
