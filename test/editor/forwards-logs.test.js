@@ -124,10 +124,12 @@ describe('forwards and logs in the editor', () => {
       return isHeld;
     });
     const skimmed = await editor.evaluate(() => (globalThis.keepSkimmed.dispose(), globalThis.skimmed));
-    const { lineCount, top } = await editor.evaluate(screen);
     await cluster.delete(torrent, { gracePeriodSeconds: 0 });
-    assert.ok(lineCount > 2000, `${lineCount} lines`);
     const numberIn = (lines) => Number(/\.\d{3} (\d+)$/m.exec(lines)[1]);
-    assert.ok(numberIn(top) >= numberIn(skimmed), `${top} came before the lines that were on screen`);
+    // The editor takes the text first, and scrolls a moment later.
+    await until('the skimmed lines to be on screen again', async () => {
+      const { lineCount, top } = await editor.evaluate(screen);
+      return lineCount > 2000 && numberIn(top) >= numberIn(skimmed);
+    });
   });
 });
