@@ -24,6 +24,8 @@ const healthFor = (raw) => healthOf(new Model(), trim(raw, 'test'));
 
 describe("health, against Argo CD's own test manifests", () => {
   const root = path.join(import.meta.dirname, '../../../../shared/data/health');
+  // They are not ours to commit, so a plain clone has nothing to compare with.
+  if (!existsSync(root)) return console.log(`Argo CD's health manifests are not in ${root}, so that test is left out.`);
   const VERDICTS = {
     healthy: 'Healthy',
     static: 'Healthy',
@@ -38,8 +40,7 @@ describe("health, against Argo CD's own test manifests", () => {
   };
   const read = (file) => parse(readFileSync(path.join(root, file), 'utf8'), { uniqueKeys: false });
 
-  it('agrees, but for the stated differences', function () {
-    if (!existsSync(root)) this.skip();
+  it('agrees, but for the stated differences', () => {
     const builtIn = Object.entries(read('gitops-engine/expected.json')).map(([file, { status }]) => [
       `gitops-engine/${file}`,
       status,
