@@ -8,6 +8,7 @@ import { AREAS, measureArea } from './areas.js';
 import * as changes from './parts/changes.js';
 import * as cold from './parts/cold.js';
 import * as commands from './parts/commands.js';
+import * as extras from './parts/extras.js';
 import * as outages from './parts/outages.js';
 import * as soak from './parts/soak.js';
 import { atDistance } from './tools/distance.js';
@@ -19,6 +20,7 @@ const PARTS = {
   cold: cold.measure,
   idle: changes.measureIdle,
   commands: commands.measure,
+  extras: extras.measure,
   changes: changes.measure,
   outages: outages.measure,
   soak: soak.measure,
@@ -26,9 +28,9 @@ const PARTS = {
 
 /** `parts` are those that run when none is named. `limit` and `tiny` run only when they are named. */
 const SETTINGS = {
-  usual: { size: 'usual', parts: ['cold', 'idle', 'commands', 'changes', 'outages', 'soak'] },
+  usual: { size: 'usual', parts: ['cold', 'idle', 'commands', 'extras', 'changes', 'outages', 'soak'] },
   far: { size: 'usual', parts: ['cold', 'commands'], roundTripMs: 80 },
-  large: { size: 'large', parts: ['cold', 'idle', 'commands', 'changes', 'outages'] },
+  large: { size: 'large', parts: ['cold', 'idle', 'commands', 'extras', 'changes', 'outages'] },
   limit: { size: 'limit', parts: ['cold', 'commands', 'changes'] },
   tiny: { size: 'tiny', parts: ['cold', 'commands', 'changes', 'outages'] },
 };
