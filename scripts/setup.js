@@ -96,6 +96,7 @@ export const NEEDS = {
     ensureDebian({ ...CONTROL_PLANE_PACKAGES, ...(!whyNoNodes() && NODE_PACKAGES) });
     ensureConda('kubernetes');
   },
+  kubectl: () => ensureConda('kubernetes'),
   editor: () => ensureConda('editor'),
   browser: () => ensureDebian({ chromium: findChromium() ?? 'chromium', git: 'git' }),
   k9s: () => ensureConda('k9s'),

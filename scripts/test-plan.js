@@ -5,7 +5,7 @@ import { SetupError } from './setup.js';
 
 // In the order in which they run. A file belongs to the last suite whose folder holds it.
 const SUITES = [
-  { name: 'unit', dir: 'test', needs: [] },
+  { name: 'unit', dir: 'test', needs: ['kubectl'] },
   { name: 'cluster', dir: 'test/cluster', needs: ['cluster'] },
   { name: 'editor', dir: 'test/editor', needs: ['cluster', 'editor', 'browser'] },
   { name: 'host', dir: 'test/editor/host', needs: ['editor', 'browser'] },
