@@ -64,10 +64,8 @@ export class Requester {
 
   open(request: ApiRequest, deadlines: Deadlines = {}, mayCompress = false): Promise<Incoming> {
     return this.send(request, async (outgoing, credential) => {
-      const { roundTripMs } = this.transport;
-      if (mayCompress && roundTripMs > FAR_ROUND_TRIP_MS && roundTripMs < Infinity) {
-        outgoing.headers['accept-encoding'] = 'gzip';
-      }
+      // An unmeasured server counts as far: the first lists go out before any answer is in.
+      if (mayCompress && this.transport.roundTripMs > FAR_ROUND_TRIP_MS) outgoing.headers['accept-encoding'] = 'gzip';
       return inflate(await this.transport.send({ ...outgoing, ...deadlines }, credential));
     });
   }

@@ -121,7 +121,7 @@ describe('the client', () => {
     assert.equal(await text(body), 'xyz');
   });
 
-  it('asks a far server for gzip, unless the kubeconfig says no', async () => {
+  it('asks a far or unmeasured server for gzip, unless the kubeconfig says no', async () => {
     const front = await serve(
       (request, response) => {
         const isWanted = request.headers['accept-encoding'] === 'gzip';
@@ -135,7 +135,7 @@ describe('the client', () => {
     );
     for (const isDisabled of [false, true]) {
       const client = await connect(front, { cluster: { 'disable-compression': isDisabled } });
-      await client.request({ path });
+      assert.equal(await client.request({ path }), !isDisabled);
       assert.equal(await client.request({ path }), !isDisabled);
     }
   });
