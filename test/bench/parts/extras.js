@@ -28,5 +28,8 @@ export async function measure({ editor, plan }) {
     rows.push({ name, unit: 'ms', ours: ms }, { name: `${name}: longest stall`, unit: 'ms', ours: stallMs, max: 50 });
     await editor.reset();
   }
+  // The other parts watch the top rows, from which Reveal has scrolled away.
+  await run('reveal', targetOf(plan.failing[0]));
+  await editor.execute('list.focusFirst');
   return rows;
 }
