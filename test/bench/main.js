@@ -9,6 +9,7 @@ import * as changes from './parts/changes.js';
 import * as cold from './parts/cold.js';
 import * as commands from './parts/commands.js';
 import * as extras from './parts/extras.js';
+import * as idle from './parts/idle.js';
 import * as outages from './parts/outages.js';
 import * as soak from './parts/soak.js';
 import { atDistance } from './tools/distance.js';
@@ -18,7 +19,7 @@ import { keptVariable, openWorld } from './world/world.js';
 
 const PARTS = {
   cold: cold.measure,
-  idle: changes.measureIdle,
+  idle: idle.measure,
   commands: commands.measure,
   extras: extras.measure,
   changes: changes.measure,

@@ -10,9 +10,6 @@ const CHANGES_PER_SECOND = 200;
 const COSTED_CHANGES = 1500;
 /** Longer than the editor's pause between two refreshes of a view. */
 const QUIET_MS = 600;
-const IDLE_MS = 20_000;
-/** V8 tidies its heap once, in the first half minute of quiet. */
-const TIDYING_MS = 40_000;
 
 /** So that no two writes are the same, on a kept cluster too. */
 let turn = Date.now() % 10_000;
@@ -89,15 +86,5 @@ export async function measure(scene) {
       ours: cpuMs / COSTED_CHANGES,
       ...(usualCost && { peer: usualCost, peerName: 'usual size', maxRatio: 1.2 }),
     },
-  ];
-}
-
-export async function measureIdle({ editor }) {
-  await sleep(TIDYING_MS);
-  const { cpuMs, requests, children } = await metered(editor, () => sleep(IDLE_MS), { timesStalls: false });
-  return [
-    { name: 'Idle: CPU of the whole extension host', unit: '%', ours: (100 * cpuMs) / IDLE_MS, max: 0.5 },
-    { name: `Idle: requests in ${IDLE_MS / 1000} s`, unit: '', ours: requests, max: 0 },
-    { name: 'Idle: child processes started', unit: '', ours: children, max: 0 },
   ];
 }
