@@ -48,7 +48,8 @@ export class Cause {
 
   withdraw(key: string): void {
     this.witnesses.delete(key);
-    if (this.quoted?.pod.key === key && this.description) {
+    // A pod that went with its whole context has not ended, and the name may next be another cluster's.
+    if (this.quoted?.pod.key === key && this.description && this.all.model.sizeOf(this.quoted.pod.context) > 0) {
       const { pod, holders, severity } = this.quoted;
       const endedAt = new Date(this.all.model.now(pod.context)).toISOString();
       this.all.memory.keep(holders, { id: this.id, severity, description: this.description, pod, endedAt });

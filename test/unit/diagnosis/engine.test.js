@@ -124,4 +124,17 @@ describe('the diagnosis', () => {
     drain();
     assert.equal(world.none().alarms.size, 0);
   });
+
+  for (const isPodGone of [false, true]) {
+    it(`keeps no evidence of a ${isPodGone ? 'deleted' : 'failing'} pod for the next cluster of the same name`, () => {
+      const broken = deployed('web', [{ main: crashing() }]);
+      const world = new World(broken);
+      world.only();
+      if (isPodGone) world.remove(broken[2]).only();
+      world.model.empty('test');
+      drain();
+      const starting = pod({ name: 'web-a-new', owner: broken[1], main: waiting('ContainerCreating'), age: 1 });
+      world.put([broken[0], broken[1], starting]).none();
+    });
+  }
 });
