@@ -61,6 +61,14 @@ export class Memory {
     this.drop(keyOf(ref));
   }
 
+  forgetUnless(exists: (key: string) => boolean): void {
+    for (const key of [...this.specChanges.keys(), ...this.byHolder.keys()]) {
+      if (exists(key)) continue;
+      this.specChanges.delete(key);
+      this.drop(key);
+    }
+  }
+
   private drop(key: string): void {
     if (this.byHolder.delete(key)) this.changes.changed(key);
   }

@@ -53,7 +53,7 @@ export class Model {
   private readonly indexList = Object.values(this.indexes);
   private readonly contents = new Changes();
   private readonly placements = new Changes();
-  private readonly listeners = new Set<ChangeListener>();
+  private readonly listeners = new Map<ChangeListener, (() => void) | undefined>();
   /** Lists come sorted by name, so the last new object of a kind is mostly a sibling of the next, and much like it. */
   private readonly lastAdded = new Map<string, Resource>();
 
@@ -133,10 +133,13 @@ export class Model {
     return false;
   }
 
-  /** Calls the listener at once for each change, and first for each object that is here already. */
-  onChange(listener: ChangeListener): () => void {
+  /**
+   * Calls the listener at once for each change, and first for each object that is here already.
+   * When a whole context's objects go, `onEmptied` is called once instead.
+   */
+  onChange(listener: ChangeListener, onEmptied?: () => void): () => void {
     for (const resource of this.resources.values()) listener(undefined, resource);
-    this.listeners.add(listener);
+    this.listeners.set(listener, onEmptied);
     return () => this.listeners.delete(listener);
   }
 
@@ -170,11 +173,11 @@ export class Model {
     if (!this.sizes.delete(context)) return;
     this.lastAdded.clear();
     for (const index of this.indexList) index.drop(context);
+    if (this.sizes.size === 0) this.resources.clear();
     for (const resource of this.resources.values()) {
-      if (resource.context !== context) continue;
-      this.resources.delete(resource.key);
-      for (const listener of this.listeners) listener(resource, undefined);
+      if (resource.context === context) this.resources.delete(resource.key);
     }
+    for (const onEmptied of this.listeners.values()) onEmptied?.();
     this.contents.changedAll();
     this.placements.changedAll();
   }
@@ -190,7 +193,7 @@ export class Model {
     for (const index of this.indexList) index.update(resource, before, after);
     this.contents.changed(key);
     if (!before || !after || isMoved(before, after)) this.placements.changed(key);
-    for (const listener of this.listeners) listener(before, after);
+    for (const listener of this.listeners.keys()) listener(before, after);
   }
 }
 

@@ -19,6 +19,7 @@ export class Examiner {
     private readonly causes: Causes,
     private readonly memory: Memory,
   ) {
+    const forgetGone = () => untracked(() => memory.forgetUnless((key) => !!model.placed(key)));
     this.stopListening = model.onChange((before, after) => {
       // An examination that is no longer called for sees the change itself, and ends.
       if (!after) return before && memory.forget(before);
@@ -26,7 +27,7 @@ export class Examiner {
       if (!untracked(() => isSuspect(model, after))) return memory.recovered(after);
       if (before && before.generation !== after.generation) memory.noteSpecChange(after, model.now(after.context));
       this.start(after.key);
-    });
+    }, forgetGone);
   }
 
   dispose(): void {

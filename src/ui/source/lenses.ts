@@ -96,7 +96,7 @@ export function showLenses(services: Services): void {
   const stopListening = services.model.onChange((before, after) => {
     const resource = before ?? after;
     if (resource && adapterFor(resource) && !isDeepStrictEqual(before?.spec, after?.spec)) refresh();
-  });
+  }, refresh);
   services.keep(
     vscode.languages.registerCodeLensProvider(
       { scheme: 'file', pattern: '**/{*.yaml,*.yml,Kustomization}' },

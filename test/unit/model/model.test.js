@@ -16,14 +16,20 @@ describe('the model', () => {
       react(() => (seen.pod = model.get(pod))),
       ...contexts.map((context) => react(() => (seen[context] = model.find('node', within(context, 'one')).length))),
     ];
-    const removed = [];
-    model.onChange((before, after) => after ?? removed.push(before.key));
+    const sizesWhenEmptied = [];
+    model.onChange(
+      () => {},
+      () => sizesWhenEmptied.push(contexts.map((context) => model.sizeOf(context))),
+    );
 
     model.removeContext('a');
     drain();
     for (const reaction of reactions) reaction.dispose();
     assert.deepEqual(seen, { pod: undefined, a: 0, 'a|b': 2 });
-    assert.deepEqual(removed, ['a|Pod/shop/web-1', 'a|Pod/shop/web-2']);
+    assert.deepEqual(sizesWhenEmptied, [[0, 2]]);
     assert.deepEqual([model.sizeOf('a'), model.ofKind('a', POD), model.sizeOf('a|b')], [0, [], 2]);
+
+    model.removeContext('a|b');
+    assert.equal(model.get('a|b|Pod/shop/web-1'), undefined);
   });
 });
