@@ -115,7 +115,7 @@ describe('forwards and logs in the editor', () => {
     await until('skimming', async () => /# Lines are coming too fast[^]*\d{5}\n$/.test(await text()));
     const screen = ({ window: { activeTextEditor: active } }) => ({
       lineCount: active.document.lineCount,
-      top: active.document.lineAt(active.visibleRanges[0].start.line).text,
+      shown: active.document.getText(active.visibleRanges[0]),
       isHeld: active.document.getText().endsWith('to go on.\n'),
     });
     await until('the log to be held', async () => {
@@ -128,8 +128,10 @@ describe('forwards and logs in the editor', () => {
     const numberIn = (lines) => Number(/\.\d{3} (\d+)$/m.exec(lines)[1]);
     // The editor takes the text first, and scrolls a moment later.
     await until('the skimmed lines to be on screen again', async () => {
-      const { lineCount, top } = await editor.evaluate(screen);
-      return lineCount > 2000 && numberIn(top) >= numberIn(skimmed);
+      const { lineCount, shown } = await editor.evaluate(screen);
+      // The last pages scrolled can come after the earlier lines are in.
+      assert.ok(numberIn(shown) > numberIn(skimmed) - 500, `${numberIn(shown)} is far above ${numberIn(skimmed)}`);
+      return lineCount > 2000;
     });
   });
 });

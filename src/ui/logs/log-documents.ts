@@ -3,6 +3,7 @@ import type { Services } from '../services.ts';
 import { SCHEME, targetIn } from './address.ts';
 import { LogFile } from './log-file.ts';
 import { Painter } from './painter.ts';
+import { type Place, placeIn, returnTo } from './place.ts';
 
 /** A log that was read but got no tab within this time is closed. */
 const UNSHOWN_MS = 30_000;
@@ -11,8 +12,7 @@ interface View {
   /** It stays at the end as the log grows. */
   isFollowing: boolean;
   topLine: number;
-  /** Where `topLine` will be once the editor has read the next text. */
-  movedTopLine?: number;
+  place?: Place;
 }
 
 const isLog = ({ document }: vscode.TextEditor): boolean => document.uri.scheme === SCHEME;
@@ -63,11 +63,7 @@ export class LogDocuments {
 
   private open(uri: vscode.Uri): LogFile {
     const file: LogFile = new LogFile(this.services, targetIn(uri), {
-      onChange: (moved) => {
-        const view = this.views.get(file);
-        if (view && moved) view.movedTopLine = moved(view.topLine);
-        this.announce(uri);
-      },
+      onChange: () => this.announce(uri),
       isVisible: () => editorsOf(uri).length > 0,
       isBeingRead: () => this.views.get(file)?.isFollowing === false,
     });
@@ -105,11 +101,12 @@ export class LogDocuments {
   private onScrolled(editor: vscode.TextEditor): void {
     const file = this.files.get(editor.document.uri.toString());
     const view = file && this.views.get(file);
-    if (!view || view.movedTopLine !== undefined) return;
+    if (!view) return;
     const topLine = editor.visibleRanges[0]?.start.line ?? 0;
     const wasFollowing = view.isFollowing;
     view.isFollowing = isAtEnd(editor) || (wasFollowing && topLine >= view.topLine);
     view.topLine = topLine;
+    view.place = placeIn(editor);
     if (view.isFollowing && !wasFollowing) file.catchUp();
     this.painter.paint(editor, file);
   }
@@ -119,14 +116,11 @@ export class LogDocuments {
     if (!file) return;
     const end = editor.document.lineCount - 1;
     const view = this.views.get(file);
-    const { AtTop, InCenter, Default } = vscode.TextEditorRevealType;
-    if (view?.movedTopLine !== undefined && view.movedTopLine <= end) {
-      editor.revealRange(new vscode.Range(view.movedTopLine, 0, view.movedTopLine, 0), AtTop);
-      return void Object.assign(view, { isFollowing: false, movedTopLine: undefined });
-    }
+    const { InCenter, Default } = vscode.TextEditorRevealType;
     // Dropping lines scrolls the editor up, which the user didn't, and can leave the end at the top of the screen.
     if (view && isRewritten) Object.assign(view, { isFollowing: view.isFollowing || isAtEnd(editor), topLine: 0 });
     if (view?.isFollowing) editor.revealRange(new vscode.Range(end, 0, end, 0), isRewritten ? InCenter : Default);
+    else if (view?.place && isRewritten) view.place = returnTo(view.place, editor);
     this.painter.paint(editor, file);
   }
 }

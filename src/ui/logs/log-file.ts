@@ -25,8 +25,7 @@ const SKIMMED =
 const SKIMMED_LINES = 300;
 
 export interface LogFileHost {
-  /** `moved` is given if the text that is being read has moved, and says where a line of it is now. */
-  onChange(moved?: (line: number) => number): void;
+  onChange(): void;
   isVisible(): boolean;
   /** The user has scrolled away from the end. */
   isBeingRead(): boolean;
@@ -154,12 +153,10 @@ export class LogFile {
 
   /** Puts the earlier lines above the skimmed ones. */
   private unskim(): void {
-    const lastLine = () => this.firstLine + this.lines.length;
-    const before = lastLine();
     this.buffer.flushSkimmed();
     this.flood.end();
     this.hold();
-    this.host.onChange((line) => Math.min(line + lastLine() - before, lastLine()));
+    this.host.onChange();
   }
 
   private hold(): void {
