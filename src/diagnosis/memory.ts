@@ -56,16 +56,14 @@ export class Memory {
     if (!isDeployer(ref)) this.drop(keyOf(ref));
   }
 
-  forget(ref: Ref): void {
-    this.specChanges.delete(keyOf(ref));
-    this.drop(keyOf(ref));
+  forget(key: string): void {
+    this.specChanges.delete(key);
+    this.drop(key);
   }
 
   forgetUnless(exists: (key: string) => boolean): void {
     for (const key of [...this.specChanges.keys(), ...this.byHolder.keys()]) {
-      if (exists(key)) continue;
-      this.specChanges.delete(key);
-      this.drop(key);
+      if (!exists(key)) this.forget(key);
     }
   }
 

@@ -22,7 +22,7 @@ export class Examiner {
     const forgetGone = () => untracked(() => memory.forgetUnless((key) => !!model.placed(key)));
     this.stopListening = model.onChange((before, after) => {
       // An examination that is no longer called for sees the change itself, and ends.
-      if (!after) return before && memory.forget(before);
+      if (!after) return before && memory.forget(before.key);
       this.needOwnerOf(after);
       if (!untracked(() => isSuspect(model, after))) return memory.recovered(after);
       if (before && before.generation !== after.generation) memory.noteSpecChange(after, model.now(after.context));

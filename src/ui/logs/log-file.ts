@@ -143,11 +143,10 @@ export class LogFile {
 
   /** Keeps what the user has scrolled to in its place. */
   private updateForReader(): void {
-    if (this.flood.isOn) return this.unskim();
-    const holds = this.buffer.wouldDrop();
-    if (holds && this.isHeld) return;
-    if (holds) this.hold();
-    else this.showAll();
+    if (this.flood.isOn) this.unskim();
+    else if (!this.buffer.wouldDrop()) this.showAll();
+    else if (this.isHeld) return;
+    else this.hold();
     this.host.onChange();
   }
 
@@ -156,7 +155,6 @@ export class LogFile {
     this.buffer.flushSkimmed();
     this.flood.end();
     this.hold();
-    this.host.onChange();
   }
 
   private hold(): void {
