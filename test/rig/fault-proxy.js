@@ -16,6 +16,10 @@ export const WATCH_FAULTS = {
   goneEvent: (response) => response.end(line({ type: 'ERROR', object: status(410) })),
   errorEvent: (response) => response.end(line({ type: 'ERROR', object: status(500) })),
   silentWatch: () => {},
+  goAway(response) {
+    response.stream?.session.close();
+    response.end();
+  },
 };
 
 const refuse = (code, headers) => (response) => answer(response, code, status(code), headers);

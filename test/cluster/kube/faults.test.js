@@ -71,7 +71,6 @@ describe('a watch behind a misbehaving proxy', () => {
         ...Object.fromEntries(Object.keys(REQUEST_FAULTS).map((name) => [name, () => proxy.breakRequest(name)])),
         reset: relay.reset,
         halfOpen: relay.silence,
-        goAway: () => proxy.watches.forEach((response) => (response.stream?.session.close(), response.end())),
         sleep: () => (sleptMs += 3_600_000),
         async outage() {
           relay.close();
