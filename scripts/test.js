@@ -12,10 +12,11 @@ const env = { ...process.env, KUBECONFIG: os.devNull, SYNCSLEUTH_TEST_COUNTS: CO
 
 const total = { passed: 0, failed: 0, skipped: 0 };
 const failedSteps = [];
+const failures = [];
 let interrupted = false;
 let child;
 
-/** Runs a Node program. `count` turns whether it exited well into `{ passed, failed, skipped }`. */
+/** Runs a Node program. `count` turns whether it exited well into `{ passed, failed, skipped, failures }`. */
 async function step(title, args, count) {
   if (interrupted) return;
   console.log(`\n== ${title}`);
@@ -25,6 +26,7 @@ async function step(title, args, count) {
   const counts = count(code === 0);
   for (const outcome of Object.keys(total)) total[outcome] += counts[outcome] ?? 0;
   if (counts.failed) failedSteps.push(title);
+  failures.push(...(counts.failures ?? []));
   console.log(`== ${title} ${counts.failed ? 'failed' : 'passed'} in ${Math.round((Date.now() - startedMs) / 1000)} s`);
 }
 
@@ -62,6 +64,8 @@ for (const { name, files } of planTests(process.argv.slice(2))) {
 
 const skippedInCi = Boolean(process.env.CI) && total.skipped > 0;
 console.log();
+// The end of a long log may be all that is kept of it.
+for (const failure of failures) console.log(`${failure}\n`);
 if (interrupted) console.log('Interrupted.');
 if (skippedInCi) console.log('No test may be skipped in CI.');
 if (failedSteps.length > 0) console.log(`Failed: ${failedSteps.join(', ')}`);
