@@ -2,7 +2,9 @@ import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { KubeClient } from '../kube/api.ts';
 import { readLog } from '../kube/streams/log.ts';
-import type { Pod } from '../model/kinds.ts';
+import { type Pod, POD } from '../model/kinds.ts';
+import type { Model } from '../model/model.ts';
+import { containerStatusesOf } from '../model/pod-status.ts';
 import { Changes, shallowRef, untracked } from '../model/reactive.ts';
 import { lastEndedRunOf, readRun, type Run } from './log-runs.ts';
 
@@ -13,14 +15,22 @@ const KEPT_TAILS = 2000;
 /** The kubelet of a dead node never answers. */
 const DEADLINE_MS = 5000;
 
-/** Fetches and keeps the end of the log of each ended run that the diagnosis asks for. */
+const tailKey = (pod: Pod, container: string): string => `${pod.key}/${pod.uid}/${container}`;
+
+/** Fetches the end of the log of each ended run that the diagnosis asks for, and keeps it while its pod exists. */
 export class LogTails {
   private readonly tails = new LRUCache<string, { run: string; text?: string }>({ max: KEPT_TAILS });
   private readonly changes = new Changes();
   private readonly pending = shallowRef(0);
   private readonly limit = pLimit(6);
 
-  constructor(private readonly host: { readonly client: KubeClient; readonly signal: AbortSignal }) {}
+  constructor(private readonly host: { readonly client: KubeClient; readonly signal: AbortSignal; model: Model }) {
+    const stopListening = host.model.onChange((before, after) => {
+      if (!POD.is(before) || before.uid === after?.uid) return;
+      for (const { name } of containerStatusesOf(before)) this.tails.delete(tailKey(before, name));
+    });
+    host.signal.addEventListener('abort', stopListening);
+  }
 
   isFetching(): boolean {
     return this.pending.value > 0;
@@ -30,7 +40,7 @@ export class LogTails {
   get(pod: Pod, container: string): string | undefined {
     const ended = lastEndedRunOf(pod, container);
     if (!ended) return '';
-    const key = `${pod.key}/${pod.uid}/${container}`;
+    const key = tailKey(pod, container);
     const run = ended.id;
     this.changes.read(key);
     const known = this.tails.get(key);
