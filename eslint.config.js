@@ -27,7 +27,17 @@ export default defineConfig(
     files: ['src/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    rules: { '@typescript-eslint/no-non-null-assertion': 'error', eqeqeq: ['error', 'smart'] },
+    rules: {
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      eqeqeq: ['error', 'smart'],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ExportNamedDeclaration > VariableDeclaration[kind!="const"]',
+          message: 'Other chunks of the bundle would see only its first value.',
+        },
+      ],
+    },
   },
   layerRules,
 );

@@ -18,6 +18,10 @@ const MODULE_URL = '__moduleUrl';
 const DECLARE_MODULE_URL = `const ${MODULE_URL} = require('node:url').pathToFileURL(__filename).href;`;
 // A chunk made from a CommonJS package has only a default export. Node also offers its members by name.
 const EXPORT_MEMBERS = 'module.exports={...module.exports.default,default:module.exports.default,__esModule:true};';
+// A shared chunk exports through two getters for each name, which hot loops in other chunks would go through.
+const EXPORT_VALUES = 'module.exports={...module.exports};';
+// Converted, each of these would copy the hundreds of members of the editor's API.
+const IMPORT_OF_EDITOR = /import\s*\*\s*as ([\w$]+) from\s*"vscode"/g;
 
 /**
  * esbuild makes a chunk for each set of entries that shares code, which cuts what loads first into dozens of files.
@@ -66,14 +70,16 @@ export async function bundleForNode(name, source, outdir, { sourcemap = false } 
   await fs.mkdir(outdir, { recursive: true });
   await Promise.all(
     outputFiles.map(async ({ path: file, text }) => {
-      const { code } = await esbuild.transform(text, {
+      const { entryPoint } = outputs.get(file);
+      const entryFooter = metafile.inputs[entryPoint]?.format === 'cjs' ? EXPORT_MEMBERS : '';
+      const { code } = await esbuild.transform(text.replace(IMPORT_OF_EDITOR, 'var $1=require("vscode")'), {
         ...NODE,
         format: 'cjs',
         minify: !sourcemap,
         sourcemap: sourcemap && 'inline',
         supported: { 'dynamic-import': false },
         banner: `'use strict';${text.includes(MODULE_URL) ? DECLARE_MODULE_URL : ''}`,
-        footer: metafile.inputs[outputs.get(file).entryPoint]?.format === 'cjs' ? EXPORT_MEMBERS : '',
+        footer: entryPoint ? entryFooter : EXPORT_VALUES,
       });
       await fs.writeFile(file, code);
     }),

@@ -12,12 +12,15 @@ const SOURCES = {
     export const loadLate = () => import('./late.ts');
     export { unit } from './units.ts';
     export const loadLater = () => import('./later.ts');
+    export const loadFeature = () => import('./feature.ts');
     export const loadLibrary = () => import('library');
     export const facts = [process.env.NODE_ENV, import.meta.dirname, import.meta.url];`,
-  'counter.ts': 'export let count = 0; export const increment = () => count++;',
+  'counter.ts': 'let calls = 0; export const count = () => calls; export const increment = () => calls++;',
   'units.ts': `export const unit = ['ms'];`,
   'later.ts': `export { unit } from './units.ts';`,
   'late.ts': `export { increment } from './counter.ts'; export default 'late code';`,
+  'feature.ts': `import * as vscode from 'vscode'; export const editor = () => vscode;`,
+  'node_modules/vscode/index.js': 'exports.window = {};',
   'node_modules/library/index.js': `exports.separator = require('node:path').sep;`,
   'node_modules/library/package.json': '{ "name": "library", "version": "1.2.3", "license": "MIT" }',
   'node_modules/library/LICENSE': 'Permission is granted.',
@@ -30,7 +33,7 @@ describe('the bundle', () => {
   before(async () => {
     dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'bundle-')));
     dist = path.join(dir, 'dist');
-    fs.mkdirSync(path.join(dir, 'node_modules/library'), { recursive: true });
+    for (const name of ['library', 'vscode']) fs.mkdirSync(path.join(dir, 'node_modules', name), { recursive: true });
     for (const [file, text] of Object.entries(SOURCES)) fs.writeFileSync(path.join(dir, file), text);
     metafile = await bundleForNode('main', path.join(dir, 'main.ts'), dist);
     main = require(path.join(dist, 'main.cjs'));
@@ -51,7 +54,11 @@ describe('the bundle', () => {
 
   it('keeps one instance of a module that chunks share', async () => {
     (await main.loadLate()).increment();
-    assert.equal(main.count, 1);
+    assert.equal(main.count(), 1);
+  });
+
+  it("uses the editor's API itself, not a copy", async () => {
+    assert.equal((await main.loadFeature()).editor(), require(path.join(dir, 'node_modules/vscode')));
   });
 
   it('offers the members of a CommonJS package by name and as the default, as Node does', async () => {
