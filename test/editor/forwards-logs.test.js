@@ -108,7 +108,9 @@ describe('forwards and logs in the editor', () => {
     await until('the run', async () => (await text()).includes('# Run 1'));
     await editor.evaluate(({ workspace }) => {
       globalThis.keepSkimmed = workspace.onDidChangeTextDocument(({ document }) => {
-        if (document.lineCount < 1000) globalThis.skimmed = document.getText();
+        const isSkimmed = document.lineCount < 1000;
+        if (isSkimmed) globalThis.skimmed = document.getText();
+        globalThis.skims = isSkimmed ? (globalThis.skims ?? 0) + 1 : 0;
       });
     });
     await cluster.kubectl('exec', '-n', namespace, 'torrent', '--', 'touch', '/tmp/go');
@@ -118,18 +120,15 @@ describe('forwards and logs in the editor', () => {
       shown: active.document.getText(active.visibleRanges[0]),
       isHeld: active.document.getText().endsWith('to go on.\n'),
     });
-    await until('the log to be held', async () => {
-      const { lineCount, isHeld } = await editor.evaluate(screen);
-      if (lineCount < 1000) await editor.execute('editorScroll', { to: 'up', by: 'page' });
-      return isHeld;
-    });
+    await until('a steady skim', () => editor.evaluate(() => globalThis.skims > 2));
+    await editor.execute('editorScroll', { to: 'up', by: 'page' });
+    await until('the log to be held', async () => (await editor.evaluate(screen)).isHeld);
     const skimmed = await editor.evaluate(() => (globalThis.keepSkimmed.dispose(), globalThis.skimmed));
     await cluster.delete(torrent, { gracePeriodSeconds: 0 });
     const numberIn = (lines) => Number(/\.\d{3} (\d+)$/m.exec(lines)[1]);
     // The editor takes the text first, and scrolls a moment later.
     await until('the skimmed lines to be on screen again', async () => {
       const { lineCount, shown } = await editor.evaluate(screen);
-      // The last pages scrolled can come after the earlier lines are in.
       assert.ok(numberIn(shown) > numberIn(skimmed) - 500, `${numberIn(shown)} is far above ${numberIn(skimmed)}`);
       return lineCount > 2000;
     });

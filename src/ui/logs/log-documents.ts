@@ -3,22 +3,12 @@ import type { Services } from '../services.ts';
 import { SCHEME, targetIn } from './address.ts';
 import { LogFile } from './log-file.ts';
 import { Painter } from './painter.ts';
-import { type Place, placeIn, returnTo } from './place.ts';
+import { Scroll } from './scroll.ts';
 
 /** A log that was read but got no tab within this time is closed. */
 const UNSHOWN_MS = 30_000;
 
-interface View {
-  /** It stays at the end as the log grows. */
-  isFollowing: boolean;
-  topLine: number;
-  place?: Place;
-}
-
 const isLog = ({ document }: vscode.TextEditor): boolean => document.uri.scheme === SCHEME;
-
-const isAtEnd = ({ visibleRanges, document }: vscode.TextEditor): boolean =>
-  (visibleRanges.at(-1)?.end.line ?? 0) >= document.lineCount - 2;
 
 const editorsOf = (uri: vscode.Uri): vscode.TextEditor[] =>
   vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === uri.toString());
@@ -29,7 +19,7 @@ const urisOf = (tabs: readonly vscode.Tab[]): string[] =>
 /** Keeps logs streaming for as long as they have a tab, and their editors coloured and at the end. */
 export class LogDocuments {
   private readonly files = new Map<string, LogFile>();
-  private readonly views = new WeakMap<LogFile, View>();
+  private readonly scrolls = new WeakMap<LogFile, Scroll>();
   private readonly painter = new Painter();
 
   constructor(
@@ -65,7 +55,7 @@ export class LogDocuments {
     const file: LogFile = new LogFile(this.services, targetIn(uri), {
       onChange: () => this.announce(uri),
       isVisible: () => editorsOf(uri).length > 0,
-      isBeingRead: () => this.views.get(file)?.isFollowing === false,
+      isBeingRead: () => this.scrolls.get(file)?.isFollowing === false,
     });
     this.files.set(uri.toString(), file);
     setTimeout(() => this.closeUnlessShown(uri.toString()), UNSHOWN_MS).unref();
@@ -85,13 +75,7 @@ export class LogDocuments {
 
   private async onShown(editor: vscode.TextEditor): Promise<void> {
     const file = await this.fileAt(editor.document.uri);
-    if (!this.views.has(file)) {
-      const crash = file.crashLine();
-      const height = editor.visibleRanges.reduce((sum, { start, end }) => sum + end.line - start.line, 0);
-      const isFollowing = crash === undefined || editor.document.lineCount - crash < height / 2;
-      this.views.set(file, { isFollowing, topLine: 0 });
-      if (!isFollowing) editor.revealRange(new vscode.Range(crash, 0, crash, 0), vscode.TextEditorRevealType.InCenter);
-    }
+    if (!this.scrolls.has(file)) this.scrolls.set(file, new Scroll(editor, file.crashLine()));
     file.catchUp();
     // The editor misses a change that comes while it is opening the file.
     this.announce(editor.document.uri);
@@ -100,27 +84,18 @@ export class LogDocuments {
 
   private onScrolled(editor: vscode.TextEditor): void {
     const file = this.files.get(editor.document.uri.toString());
-    const view = file && this.views.get(file);
-    if (!view) return;
-    const topLine = editor.visibleRanges[0]?.start.line ?? 0;
-    const wasFollowing = view.isFollowing;
-    view.isFollowing = isAtEnd(editor) || (wasFollowing && topLine >= view.topLine);
-    view.topLine = topLine;
-    view.place = placeIn(editor);
-    if (view.isFollowing && !wasFollowing) file.catchUp();
+    const scroll = file && this.scrolls.get(file);
+    if (!scroll) return;
+    const wasFollowing = scroll.isFollowing;
+    scroll.onScrolled(editor);
+    if (scroll.isFollowing && !wasFollowing) file.catchUp();
     this.painter.paint(editor, file);
   }
 
   private refresh(editor: vscode.TextEditor, isRewritten = false): void {
     const file = this.files.get(editor.document.uri.toString());
     if (!file) return;
-    const end = editor.document.lineCount - 1;
-    const view = this.views.get(file);
-    const { InCenter, Default } = vscode.TextEditorRevealType;
-    // Dropping lines scrolls the editor up, which the user didn't, and can leave the end at the top of the screen.
-    if (view && isRewritten) Object.assign(view, { isFollowing: view.isFollowing || isAtEnd(editor), topLine: 0 });
-    if (view?.isFollowing) editor.revealRange(new vscode.Range(end, 0, end, 0), isRewritten ? InCenter : Default);
-    else if (view?.place && isRewritten) view.place = returnTo(view.place, editor);
+    this.scrolls.get(file)?.onChanged(editor, isRewritten);
     this.painter.paint(editor, file);
   }
 }
