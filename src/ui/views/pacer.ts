@@ -1,7 +1,7 @@
 import { Reaction, schedule } from '../../model/reactive.ts';
 
 /** The editor debounces refreshes by 200 ms with no maximum wait, so closer ones would freeze the view. */
-const REFRESH_INTERVAL_MS = 220;
+const DEBOUNCE_MS = 200;
 /** Each batch that loads disturbs the rows, and drawing them would take half the machine from the load itself. */
 const LOADING_INTERVAL_MS = 1000;
 /** A view rests this many times as long as its rows took to update, even if none of them changed. */
@@ -23,6 +23,7 @@ export class Pacer {
   private workedMs = 0;
   private isOpen = false;
   private timer?: NodeJS.Timeout;
+  private debounce?: NodeJS.Timeout;
 
   /** `refresh` tells the editor of the rows that have changed, and returns whether there were any. */
   constructor(
@@ -45,6 +46,12 @@ export class Pacer {
 
   noteRefresh(): void {
     this.refreshedAtMs = performance.now();
+    clearTimeout(this.debounce);
+    // Timers of one length fire in order, so this one follows the editor's however late they are. A clock would not.
+    this.debounce = setTimeout(() => {
+      this.debounce = undefined;
+      this.gate.runSoon();
+    }, DEBOUNCE_MS);
   }
 
   noteWork(durationMs: number): void {
@@ -53,13 +60,14 @@ export class Pacer {
 
   dispose(): void {
     clearTimeout(this.timer);
+    clearTimeout(this.debounce);
     this.gate.dispose();
   }
 
   private decide(): void {
     clearTimeout(this.timer);
-    if (this.held.size === 0 || !this.view.canRefresh()) return;
-    const intervalMs = this.view.isLoading() ? LOADING_INTERVAL_MS : REFRESH_INTERVAL_MS;
+    if (this.held.size === 0 || this.debounce || !this.view.canRefresh()) return;
+    const intervalMs = this.view.isLoading() ? LOADING_INTERVAL_MS : 0;
     const waitMs = Math.max(this.refreshedAtMs + intervalMs, this.restsUntilMs) - performance.now();
     if (waitMs < SHORTEST_REST_MS) this.open();
     else this.timer = setTimeout(() => this.gate.runSoon(), waitMs);
@@ -75,7 +83,7 @@ export class Pacer {
 
   private readonly close = (): void => {
     this.isOpen = false;
-    this.restsUntilMs = performance.now() + Math.min(this.workedMs * REST_FACTOR, REFRESH_INTERVAL_MS);
+    this.restsUntilMs = performance.now() + Math.min(this.workedMs * REST_FACTOR, DEBOUNCE_MS);
     if (this.refresh()) this.noteRefresh();
   };
 }
