@@ -3,7 +3,7 @@
 const MIN_LINES = 2000;
 const MIN_LINES_PER_MS = 5;
 const CALM_MS = 400;
-const SKIM_INTERVAL_MS = 200;
+const SKIM_INTERVAL_MS = 500;
 
 /** Tells when lines come too fast to be read, and when to show the newest of them. */
 export class Flood {

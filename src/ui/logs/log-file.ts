@@ -22,7 +22,7 @@ const BOM = Buffer.from('\ufeff');
 const HELD = '# Newer lines are held back while you read. Scroll to the end to go on.';
 const SKIMMED =
   '# Lines are coming too fast to read. The earlier ones show when they slow down, or when you scroll up.';
-const SKIMMED_LINES = 300;
+const SKIMMED_LINES = 150;
 
 export interface LogFileHost {
   onChange(): void;

@@ -20,13 +20,13 @@ describe('a flood of lines', () => {
     assert.deepEqual(adviceOn([1500, 100], [2500, 600], [2500, 600]), ['all', 'all', 'all']);
   });
 
-  it('shows its newest lines a few times a second, and at once when it pauses', () => {
-    const advice = adviceOn([5000, 100], [900, 100], [900, 100], [900, 15], [0, 15], [0, 15]);
+  it('shows its newest lines twice a second, and at once when it pauses', () => {
+    const advice = adviceOn([5000, 100], [2000, 250], [2000, 250], [900, 15], [0, 15], [0, 15]);
     assert.deepEqual(advice, ['newest', 'wait', 'newest', 'wait', 'newest', 'wait']);
   });
 
   it('ends once it has been slow for a while, though lines still come', () => {
-    assert.deepEqual(adviceOn([5000, 100], [3, 300], [3, 300], [900, 15]), ['newest', 'newest', 'all', 'all']);
+    assert.deepEqual(adviceOn([5000, 100], [3, 300], [3, 300], [900, 15]), ['newest', 'wait', 'all', 'all']);
   });
 
   it('keeps the lines before those that were skimmed, however many follow, and counts all that it drops', () => {
