@@ -1,7 +1,7 @@
 // From sending a change to the API server until the window shows it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { median, quantile, repeat } from '../tools/figures.js';
-import { metered } from '../tools/host.js';
+import { quantile, repeat, timed } from '../tools/figures.js';
+import { metered, stallRow } from '../tools/host.js';
 import { failureCount, rowIn, timeUntil } from '../tools/screen.js';
 
 const ISOLATED_CHANGES = 15;
@@ -28,11 +28,13 @@ async function churn({ setPod }, pods, goesOn) {
 }
 
 async function timeChange({ editor, setPod }, pod, options, sights) {
-  return await timeUntil(editor.page, sights, async () => {
+  let write;
+  const times = await timeUntil(editor.page, sights, async () => {
     const sentAt = Date.now();
-    await setPod(pod, options);
+    write = await timed(() => setPod(pod, options));
     return sentAt;
   });
+  return { ...times, write };
 }
 
 export async function measure(scene) {
@@ -69,17 +71,24 @@ export async function measure(scene) {
   const steady = () => churn(scene, plan.healthyPods, (count) => count < COSTED_CHANGES);
   const { cpuMs } = await metered(editor, steady, { timesStalls: false });
 
-  const ms = (name, ours, max) => ({ name, unit: 'ms', ours, max: max + roundTripMs / 2 });
-  const of = (samples, key) => samples.map((sample) => sample[key]);
+  const ms = (name, samples, sight, share, max) => {
+    const [ours, peer] = [sight, 'write'].map((key) =>
+      quantile(
+        samples.map((sample) => sample[key]),
+        share,
+      ),
+    );
+    return { name, unit: 'ms', ours, peer, peerName: 'the write alone', max: max + roundTripMs / 2 };
+  };
   const costName = "CPU for one pod's change";
   const usualCost = plan.size !== 'usual' && earlier('usual', costName)?.ours;
   const rate = `${Math.round(load.perSecond)} changes a second`;
   return [
-    ms('A restart → its row', median(of(isolated, 'row')), 50),
-    ms("A new failure → the way to its pod's row", median(of(failures, 'row')), 50),
-    ms('A new failure → the status bar', median(of(failures, 'bar')), 50),
-    ms(`A restart → its row, 95th percentile under ${rate}`, quantile(of(busy, 'row'), 0.95), 300),
-    { name: `Longest stall under ${rate}`, unit: 'ms', ours: load.stallMs, max: 50 },
+    ms('A restart → its row', isolated, 'row', 0.5, 50),
+    ms("A new failure → the way to its pod's row", failures, 'row', 0.5, 50),
+    ms('A new failure → the status bar', failures, 'bar', 0.5, 50),
+    ms(`A restart → its row, 95th percentile under ${rate}`, busy, 'row', 0.95, 300),
+    stallRow(`Longest stall under ${rate}`, load),
     {
       name: costName,
       unit: 'ms',

@@ -1,7 +1,7 @@
 // From a click on the icon, in an extension host that has never connected.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median, medians, repeat } from '../tools/figures.js';
-import { bareMemory, diagnosedAt, freshWindow, memoryOf, metered } from '../tools/host.js';
+import { bareMemory, diagnosedAt, freshWindow, memoryOf, metered, stallRow } from '../tools/host.js';
 import { measureK9s, timeKubectl } from '../tools/peers.js';
 import { failureCount, lookFor, rowIn, statusBar } from '../tools/screen.js';
 import { SIZES } from '../world/plan.js';
@@ -61,7 +61,7 @@ async function stallsOnce(scene) {
     await editor.execute('syncsleuth.disconnect', { context: 'test' });
     await sleep(AFTERMATH_MS);
   });
-  return { loading: loading.stallMs, disconnecting: disconnecting.stallMs };
+  return { loading, disconnecting };
 }
 
 function withoutK9s(error) {
@@ -74,7 +74,7 @@ export async function measure(scene) {
   const { kubeconfig, plan, runs, earlier } = scene;
   const isLarge = plan.pods.length > SIZES.usual.pods;
   const cold = medians(await repeat(runs, () => runOnce(scene)));
-  const stalls = medians(await repeat(runs, () => stallsOnce(scene)));
+  const stalls = await repeat(runs, () => stallsOnce(scene));
   const bare = await bareMemory();
   const [rss, heap] = [cold.rss - bare.rss, cold.heap - bare.heap];
   const slowRuns = isLarge || scene.roundTripMs ? 1 : Math.min(runs, 3);
@@ -94,8 +94,9 @@ export async function measure(scene) {
     ms("Cold click → a pod's row", cold.pod, { peer: json, peerName: '`kubectl get pods -A -o json`', maxRatio: 0.5 }),
     ms("Cold click → a pod's row", cold.pod, { peer: k9s.ms, peerName: 'k9s' }),
     ms('Cold click → cluster diagnosed', cold.diagnosed, { peer: cold.raw, peerName: 'raw lists', maxRatio: 1.5 }),
-    ms('Longest stall while loading', stalls.loading, { max: 50 }),
-    ms('Longest stall while disconnecting', stalls.disconnecting, { max: 50 }),
+    ...['loading', 'disconnecting'].map((phase) =>
+      stallRow(`Longest stall while ${phase}`, medians(stalls.map((run) => run[phase]))),
+    ),
     { name: 'Memory added, resident', unit: 'MB', ours: rss, peer: k9s.rss, peerName: 'k9s', ...memoryTarget },
     { name: 'Memory added, heap', unit: 'MB', ours: heap },
   ];

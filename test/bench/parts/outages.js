@@ -1,6 +1,6 @@
 // Many failures at once. The server takes seconds over the writes, so time counts from the last of them.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { metered } from '../tools/host.js';
+import { metered, stallRow } from '../tools/host.js';
 import { failureCount, lookFor } from '../tools/screen.js';
 import { until } from '../../rig/index.js';
 import { PODS_ON_FULL_NODE } from '../world/plan.js';
@@ -11,7 +11,7 @@ const FAILING_PODS = 2000;
 const AFTERMATH_MS = 2000;
 
 async function timeOutage({ editor, plan }, name, { pods, newFindings, begin, end }) {
-  const { ms, requests, stallMs } = await metered(editor, async () => {
+  const { ms, requests, ...stall } = await metered(editor, async () => {
     const watch = await lookFor(editor.page, { count: failureCount(plan.failing.length + newFindings) });
     await begin();
     const writtenAt = Date.now();
@@ -25,7 +25,7 @@ async function timeOutage({ editor, plan }, name, { pods, newFindings, begin, en
   await recovery.seenAt('count');
   return [
     { name: `${name}: findings`, unit: 'ms', ours: ms, max: 1000 },
-    { name: `${name}: longest stall`, unit: 'ms', ours: stallMs, max: 50 },
+    stallRow(`${name}: longest stall`, stall),
     { name: `${name}: requests`, unit: '', ours: requests },
   ];
 }

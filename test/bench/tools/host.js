@@ -48,22 +48,40 @@ function startMeters(_, timesStalls) {
   for (const channel in counts) channels.subscribe(channel, count);
   const delays = require('node:perf_hooks').monitorEventLoopDelay({ resolution: 1 });
   if (timesStalls) delays.enable();
+  let [ranMs, longestRunMs] = [undefined, 0];
+  const noteRun = () => {
+    const { user, system } = process.threadCpuUsage();
+    longestRunMs = Math.max(longestRunMs, (user + system) / 1000 - (ranMs ?? Infinity));
+    ranMs = (user + system) / 1000;
+  };
+  const ticks = timesStalls ? setInterval(noteRun, 1) : undefined;
   const cpuBefore = process.cpuUsage();
   globalThis.stopMeters = () => {
     const { user, system } = process.cpuUsage(cpuBefore);
     delays.disable();
+    clearInterval(ticks);
     for (const channel in counts) channels.unsubscribe(channel, count);
     const [requests, children] = Object.values(counts);
-    return { cpuMs: (user + system) / 1000, stallMs: delays.max / 1e6, requests, children };
+    return { cpuMs: (user + system) / 1000, stallMs: delays.max / 1e6, longestRunMs, requests, children };
   };
 }
 
-/** Adds the host's `{ cpuMs, stallMs, requests, children }` to what `work` returns. Timing stalls itself takes CPU. */
+/** Adds the host's figures from `stopMeters` to what `work` returns. Timing stalls itself takes CPU. */
 export async function metered(editor, work, { timesStalls = true } = {}) {
   await editor.evaluate(startMeters, timesStalls);
   const result = await work();
   return { ...result, ...(await editor.evaluate(() => globalThis.stopMeters())) };
 }
+
+/** A stall includes the wait for a core, which the comparison leaves out. */
+export const stallRow = (name, { stallMs, longestRunMs }) => ({
+  name,
+  unit: 'ms',
+  ours: stallMs,
+  max: 50,
+  peer: longestRunMs,
+  peerName: 'most CPU time in one turn',
+});
 
 /** Starts a command without waiting for its end. Returns the time. */
 export const startCommand = (editor, id, ...args) =>
