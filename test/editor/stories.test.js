@@ -92,6 +92,17 @@ describe('the sidebar', () => {
       assert.match(text, /ScalingReplicaSet {2}Deployment shop\/web/);
     });
 
+    it('keeps the focus in the tree on a click, and reuses one preview tab', async () => {
+      const tabs = ({ window }) =>
+        window.tabGroups.activeTabGroup.tabs.map(({ label, isPreview }) => [label, isPreview]);
+      for (const label of ['web', 'apps']) {
+        await editor.row(label, 'GitOps').locator('.label-name').click();
+        await untilMatch(document, new RegExp(`^  name: ${label}$`, 'm'));
+        assert.deepEqual(await editor.evaluate(tabs), [[`${label} (test).yaml`, true]]);
+        assert.equal(await editor.page.locator('.part.sidebar:focus-within').count(), 1);
+      }
+    });
+
     it('explains the cause, and copies it as Markdown', async () => {
       await editor.row(/127\.0\.0\.1:1/, 'Failures').click();
       const page = editor.webview();

@@ -20,7 +20,11 @@ export async function openEvents(call: Call): Promise<void> {
 }
 
 async function show(call: Call, address: Address): Promise<void> {
-  // Opened first, since the editor words a provider's error badly when it is asked to show it.
-  const document = await vscode.workspace.openTextDocument(uriOf(address));
-  await vscode.window.showTextDocument(document, { preview: true, preserveFocus: call.options.clicked === true });
+  const uri = uriOf(address);
+  const options = { preview: true, preserveFocus: call.options.clicked === true };
+  // The tab is drawn while the server answers. `showTextDocument` would do one after the other.
+  await Promise.all([
+    vscode.workspace.openTextDocument(uri),
+    vscode.commands.executeCommand('vscode.openWith', uri, 'default', options),
+  ]);
 }
