@@ -85,8 +85,8 @@ class ExplainPanel {
       if (isChanged) this.post();
     });
     this.panel.title = `Explain ${topic.ref.name} (${topic.ref.context})`;
-    this.panel.webview.html ||= this.frame();
-    this.panel.reveal(undefined, true);
+    if (this.panel.webview.html) this.panel.reveal(undefined, true);
+    else this.panel.webview.html = this.frame();
   }
 
   private changesOf(finding: Finding): Changes {
