@@ -26,11 +26,18 @@ export class NoRoomError extends Error {}
 /** Another image, or a mirror of this one, would help. */
 export class ImageError extends Error {}
 
-/** It has watches of its own, since the model may not cover the pod's namespace. */
-export async function untilStarted(cluster: LiveCluster, written: RawObject, container: string, progress: Progress) {
+/** Calls `attach` once the container runs. It has watches of its own, since the model may not cover the pod's namespace. */
+export async function onceStarted<T extends object>(
+  cluster: LiveCluster,
+  written: RawObject,
+  container: string,
+  progress: Progress,
+  attach: () => Promise<T>,
+): Promise<T> {
   const { name, namespace, uid } = written.metadata;
   const podOf = (object: RawObject) => trim(object, cluster.name) as Pod;
   const pod = shallowRef(podOf(written));
+  const isAnnounced = shallowRef(false);
   const obstacle = shallowRef<Error>();
   const fail = (words: string) => (obstacle.value ??= errorFor(words));
   let lastSaid = 'the kubelet has said nothing of it';
@@ -66,22 +73,31 @@ export async function untilStarted(cluster: LiveCluster, written: RawObject, con
   watch(EVENT, `involvedObject.uid=${uid}`, {
     onObjects(events) {
       for (const { about, reason, message } of events.map(eventFields)) {
-        if (!isNewPod && !about.fieldPath?.includes(`{${container}}`)) continue;
+        const isAbout = about.fieldPath?.includes(`{${container}}`);
+        if (!isNewPod && !isAbout) continue;
         progress.report((lastSaid = message));
         if (FATAL_EVENTS.has(reason)) fail(message);
+        if (reason === 'Started' && isAbout) isAnnounced.value = true;
       }
     },
   });
 
   const onLate = () => fail(`it did not start in ${START_DEADLINE_MS / 60_000} minutes (${lastSaid})`);
   const deadline = setTimeout(onLate, START_DEADLINE_MS);
-  try {
-    await until(() => {
+  const untilRunningOr = (isEnough: () => boolean) =>
+    until(() => {
       const fault = faultOf(pod.value, container) ?? obstacle.value;
       if (fault) throw fault;
       refuseIf(whyOutOfReach(cluster.model, pod.value));
-      return isRunning(pod.value, container);
+      return isRunning(pod.value, container) || isEnough();
     }, signal);
+  try {
+    // The status follows the event by up to a second. But if the container has ended since, only the status says why.
+    await untilRunningOr(() => isAnnounced.value);
+    const early = !isRunning(pod.value, container) && (await attach().catch(ignore));
+    if (early) return early;
+    await untilRunningOr(() => false);
+    return await attach();
   } finally {
     clearTimeout(deadline);
     done.abort();

@@ -5,7 +5,7 @@ import { ApiError, isNotFound } from '../../kube/errors.ts';
 import type { Pod } from '../../model/kinds.ts';
 import type { Model } from '../../model/model.ts';
 import type { RawObject } from '../../model/resource.ts';
-import { type Progress, untilStarted } from './container-start.ts';
+import type { Progress } from './container-start.ts';
 import { isRunning, isWindowsPod, placeOf, whyAbsent, whyOutOfReach } from './containers.ts';
 import { attempt, refuseIf } from './failure.ts';
 import { keeperContainer, startKeptShell } from './keeper.ts';
@@ -31,8 +31,8 @@ export function checkDebuggable(model: Model, pod: Pod, target: string): Promise
 export function openDebugShell(cluster: LiveCluster, pod: Pod, request: DebugRequest): Promise<Shell> {
   return attempt(`debug ${placeOf(pod)}`, async () => {
     const container = `debug-${randomBytes(3).toString('hex')}`;
-    await untilStarted(cluster, await addContainer(cluster, pod, container, request), container, request);
-    return await startKeptShell({ cluster, pod, container, programs: LINUX_SHELLS, signal: request.signal });
+    const written = await addContainer(cluster, pod, container, request);
+    return await startKeptShell({ ...request, cluster, pod, container, programs: LINUX_SHELLS }, written);
   });
 }
 

@@ -2,6 +2,8 @@
 // a terminal, nor on a connection that dies silently. So the main process is a keeper with no terminal, which lives
 // while lines arrive on its input. The shell runs beside it, and the runtime kills it when the keeper ends.
 import { Exec } from '../../kube/streams/exec.ts';
+import type { RawObject } from '../../model/resource.ts';
+import { onceStarted, type Progress } from './container-start.ts';
 import { type Shell, type ShellRequest, startShell } from './shell.ts';
 
 export const BUSYBOX_IMAGE = 'docker.io/library/busybox:1.37.0';
@@ -31,17 +33,20 @@ export const keeperContainer = (name: string, image: string, isWindows: boolean,
   stdinOnce: true,
 });
 
-/** Starts a shell in a keeper's container, and feeds the keeper for as long as the shell lasts. */
-export async function startKeptShell(request: ShellRequest, silenceS = KEEPER_SILENCE_S): Promise<Shell> {
+/** Starts a shell in the keeper's container of a pod just `written`, and feeds the keeper for as long as the shell lasts. */
+export async function startKeptShell(
+  request: ShellRequest & Progress,
+  written: RawObject,
+  silenceS = KEEPER_SILENCE_S,
+): Promise<Shell> {
   const { cluster, pod, container } = request;
-  const lifeline = await Exec.open(
-    cluster.client,
-    {
-      path: cluster.pathOf(pod, 'attach'),
-      query: { container, stdin: true, stdout: true },
-      signal: AbortSignal.any([request.signal, cluster.signal]),
-    },
-    () => {},
+  const attach = {
+    path: cluster.pathOf(pod, 'attach'),
+    query: { container, stdin: true, stdout: true },
+    signal: AbortSignal.any([request.signal, cluster.signal]),
+  };
+  const lifeline = await onceStarted(cluster, written, container, request, () =>
+    Exec.open(cluster.client, attach, () => {}),
   );
   const beat = () => lifeline.write('\n');
   beat();

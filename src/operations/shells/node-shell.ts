@@ -4,7 +4,7 @@ import { ApiError, isNotFound, messageOf } from '../../kube/errors.ts';
 import { unlessAborted } from '../../kube/timing.ts';
 import { NODE, type Node, POD } from '../../model/kinds.ts';
 import { conditionOf, describe, type Ref } from '../../model/resource.ts';
-import { type Progress, untilStarted } from './container-start.ts';
+import type { Progress } from './container-start.ts';
 import { attempt, refuseIf } from './failure.ts';
 import { startKeptShell } from './keeper.ts';
 import { admit, type Admitted, createPod } from './node-admission.ts';
@@ -68,9 +68,8 @@ export function openNodeShell(cluster: LiveCluster, plan: NodeShellPlan, progres
       (deletion ??= isRefused.then((refused) => (refused ? undefined : deletePod(cluster, pod))).finally(unhook));
     const unhook = cluster.beforeClose(cleanUp);
     try {
-      await untilStarted(cluster, await unlessAborted(creation, signal), CONTAINER, progress);
-      const programs = NODE_PROGRAMS[plan.host];
-      const shell = await startKeptShell({ cluster, pod, container: CONTAINER, programs, signal }, plan.silenceS);
+      const request = { ...progress, cluster, pod, container: CONTAINER, programs: NODE_PROGRAMS[plan.host] };
+      const shell = await startKeptShell(request, await unlessAborted(creation, signal), plan.silenceS);
       return { ...shell, cleanedUp: shell.exec.ending.then(cleanUp) };
     } catch (error) {
       // What went wrong first matters more, and the sweep takes a pod that stays.

@@ -79,6 +79,39 @@ describe('node shells', () => {
     }
   });
 
+  describe("before its pod's status says that it runs", () => {
+    let other, tellStatus;
+
+    beforeEach(async () => {
+      other = await connect(rig.kubeconfig);
+      const { client } = other.cluster;
+      const { watch } = client;
+      client.watch = (options) => {
+        if (options.type.kind === 'Pod') tellStatus = () => watch(options);
+        else watch(options);
+      };
+    });
+
+    afterEach(() => other.close());
+
+    it("opens on the kubelet's event", async () => {
+      const shell = await start({ cluster: other.cluster });
+      await shell.answers('hostname', /node-2\r/);
+    });
+
+    it('waits for the status if the kubelet refuses at first', async () => {
+      const { client } = other.cluster;
+      const { openSocket } = client;
+      client.openSocket = () => {
+        client.openSocket = openSocket;
+        tellStatus();
+        return Promise.reject(new Error('container not found'));
+      };
+      const shell = await start({ cluster: other.cluster });
+      await shell.answers('hostname', /node-2\r/);
+    });
+  });
+
   it('ends when someone else deletes its pod', async () => {
     const shell = await start();
     await rig.delete(shell.pod);
