@@ -47,7 +47,7 @@ async function runOnce(scene) {
     ...(await clickCold(scene)),
     ...(await memoryOf(editor)),
     table: await timeKubectl(kubeconfig, ['get', 'pods', '-A']),
-    raw: await timeKubectl(kubeconfig, ...LISTS.map((list) => ['get', '--raw', list])),
+    raw: await timeRaw(kubeconfig, LISTS),
     activation: await activationMs(editor),
   };
 }
@@ -64,6 +64,23 @@ async function stallsOnce(scene) {
   return { loading, disconnecting };
 }
 
+/** The path of every list that a cold start reads, the empty ones too. */
+async function listsRead(scene) {
+  const { editor } = scene;
+  await freshWindow(editor);
+  await editor.evaluate(() => {
+    globalThis.paths = [];
+    const note = ({ headers }) => globalThis.paths.push(headers[':path']);
+    require('node:diagnostics_channel').subscribe('http2.client.stream.created', note);
+  });
+  await clickCold(scene);
+  const pages = (await editor.evaluate(() => globalThis.paths)).filter((path) => path.includes('?limit='));
+  // Of CRDs only the names are read.
+  return [...new Set(pages.map((path) => path.split('?')[0]))].filter((path) => !path.includes('apiextensions'));
+}
+
+const timeRaw = (kubeconfig, lists) => timeKubectl(kubeconfig, ...lists.map((list) => ['get', '--raw', list]));
+
 function withoutK9s(error) {
   console.error(`k9s is left out: ${error.message}`);
   process.exitCode = 1;
@@ -75,6 +92,8 @@ export async function measure(scene) {
   const isLarge = plan.pods.length > SIZES.usual.pods;
   const cold = medians(await repeat(runs, () => runOnce(scene)));
   const stalls = await repeat(runs, () => stallsOnce(scene));
+  const lists = await listsRead(scene);
+  const allRaw = median(await repeat(Math.min(runs, 3), () => timeRaw(kubeconfig, lists)));
   const bare = await bareMemory();
   const [rss, heap] = [cold.rss - bare.rss, cold.heap - bare.heap];
   const slowRuns = isLarge || scene.roundTripMs ? 1 : Math.min(runs, 3);
@@ -94,6 +113,7 @@ export async function measure(scene) {
     ms("Cold click → a pod's row", cold.pod, { peer: json, peerName: '`kubectl get pods -A -o json`', maxRatio: 0.5 }),
     ms("Cold click → a pod's row", cold.pod, { peer: k9s.ms, peerName: 'k9s' }),
     ms('Cold click → cluster diagnosed', cold.diagnosed, { peer: cold.raw, peerName: 'raw lists', maxRatio: 1.5 }),
+    ms('Cold click → cluster diagnosed', cold.diagnosed, { peer: allRaw, peerName: `all ${lists.length} lists, raw` }),
     ...['loading', 'disconnecting'].map((phase) =>
       stallRow(`Longest stall while ${phase}`, medians(stalls.map((run) => run[phase]))),
     ),
