@@ -3,7 +3,9 @@ import { Reaction, schedule } from '../../model/reactive.ts';
 /** The editor debounces refreshes by 200 ms with no maximum wait, so closer ones would freeze the view. */
 const DEBOUNCE_MS = 200;
 /** Each batch that loads disturbs the rows, and drawing them would take half the machine from the load itself. */
-const LOADING_INTERVAL_MS = 1000;
+const LONGEST_LOADING_INTERVAL_MS = 1000;
+/** The interval grows by this, so that the first failing pods of a short load needn't wait for its end. */
+const LOADING_STEP_MS = 400;
 /** A view rests this many times as long as its rows took to update, even if none of them changed. */
 const REST_FACTOR = 10;
 const SHORTEST_REST_MS = 5;
@@ -19,6 +21,7 @@ export class Pacer {
   private readonly held = new Set<() => void>();
   private readonly gate = new Reaction(() => this.decide(), 'views');
   private refreshedAtMs = -Infinity;
+  private loadingIntervalMs = 0;
   private restsUntilMs = 0;
   private workedMs = 0;
   private isOpen = false;
@@ -46,6 +49,8 @@ export class Pacer {
 
   noteRefresh(): void {
     this.refreshedAtMs = performance.now();
+    const longerMs = Math.min(this.loadingIntervalMs + LOADING_STEP_MS, LONGEST_LOADING_INTERVAL_MS);
+    this.loadingIntervalMs = this.view.isLoading() ? longerMs : 0;
     clearTimeout(this.debounce);
     // Timers of one length fire in order, so this one follows the editor's however late they are. A clock would not.
     this.debounce = setTimeout(() => {
@@ -67,7 +72,7 @@ export class Pacer {
   private decide(): void {
     clearTimeout(this.timer);
     if (this.held.size === 0 || this.debounce || !this.view.canRefresh()) return;
-    const intervalMs = this.view.isLoading() ? LOADING_INTERVAL_MS : 0;
+    const intervalMs = this.view.isLoading() ? this.loadingIntervalMs : 0;
     const waitMs = Math.max(this.refreshedAtMs + intervalMs, this.restsUntilMs) - performance.now();
     if (waitMs < SHORTEST_REST_MS) this.open();
     else this.timer = setTimeout(() => this.gate.runSoon(), waitMs);
